@@ -1,0 +1,1 @@
+"""answer-judge: scores interview answers, shows why, and keeps the evidence."""

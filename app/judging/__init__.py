@@ -1,0 +1,1 @@
+"""The core: a question, an answer and a policy go in, a verdict comes out."""
