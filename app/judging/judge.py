@@ -1,6 +1,6 @@
 """The protocol that the LLM judge and the local judge share.
 
-A judge gives findings and never a score. Its quotations are claims: `scoring` looks each one up in the answer.
+A judge gives findings and never a score. Its quotations are claims, which `scoring` checks.
 """
 
 from dataclasses import dataclass, field
@@ -67,6 +67,8 @@ class Findings:
     """None when correctness was not judged."""
     depth: Depth | None = None
     advice: Advice = Advice()
+    remarks: str = ""
+    """The judge's own account of the answer's correctness."""
     needs_review: bool = False
     signals: dict[str, float] = field(default_factory=dict)
 

@@ -17,7 +17,9 @@ _COUNTED = re.compile(
     re.IGNORECASE,
 )
 _COURTESY = re.compile(r"(?:please|can you|could you|请你?|你能)?[\s,，]*", re.IGNORECASE)
-_SECOND_REQUEST = re.compile(r"[.?!;](?=\s+\S)|[。？！；]\s*\S|\b(?:and|then) (?:explain|say|describe)|并|以及")
+_SECOND_REQUEST = re.compile(
+    r"[.?!;](?=\s+\S)|[。？！；]\s*\S|\b(?:and|then) (?:explain|say|describe)|并|以及"
+)
 _INVITES_OWN_ITEMS = re.compile(
     r"\b(?:how (?:would|do|did) you|what would you|your (?:view|opinion|experience|understanding|approach)"
     r"|tell me about a|describe a time|what are some|(?:list|name|give) (?:some|a few|several))\b"

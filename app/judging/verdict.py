@@ -1,0 +1,74 @@
+"""The outcome of judging one answer."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from app.judging.judge import JudgeKind
+from app.judging.question import Frozen, Language, Rubric
+
+Flag = Literal[
+    "no_answer",
+    "unverified_evidence",
+    "generated_rubric",
+    "reference_disputed",
+    "needs_review",
+]
+
+
+class PointVerdict(Frozen):
+    """The verdict on one key point, or on one item that the candidate gave."""
+
+    point: str
+    weight: float = Field(
+        description="What full credit adds to the score. 0 for an item that is not counted."
+    )
+    credit: float = Field(description="From 0 to 1.")
+    hit: bool = Field(description="Whether `credit` is at least a half.")
+    listed: bool = Field(description="False for an item that is not among the key points.")
+    evidence: str | None = Field(description="The answer's own words. Never null where there is credit.")
+    reason: str
+
+
+class ErrorVerdict(Frozen):
+    """A wrong statement."""
+
+    evidence: str = Field(description="The answer's own words.")
+    reason: str
+    penalty: float = Field(description="The points that it takes off.")
+
+
+class JudgeInfo(Frozen):
+    """Who judged."""
+
+    kind: JudgeKind = Field(description="`rule` where no model was needed.")
+    model: str | None
+    version: str = Field(description="A hash of the policy, the prompts and the models.")
+
+
+class Verdict(Frozen):
+    """A score with all that it rests on."""
+
+    score: float
+    max_score: float
+    percent: float
+    analysis: tuple[PointVerdict, ...] = ()
+    error_analysis: tuple[ErrorVerdict, ...] = ()
+    dimensions: dict[str, float | None]
+    reasoning: str
+    feedback: str
+    signals: dict[str, float | None] = Field(default_factory=dict)
+    flags: frozenset[Flag] = frozenset()
+
+
+class Outcome(Frozen):
+    """A verdict, and the terms on which it was reached."""
+
+    verdict: Verdict
+    rubric: Rubric
+    language: Language
+    judge: JudgeInfo
+
+
+def percent_of(score: float, maximum: float, minimum: float = 0) -> float:
+    return round((score - minimum) / (maximum - minimum) * 100, 1)
