@@ -27,6 +27,8 @@ class JudgeError(AnswerJudgeError):
 
 
 class RequestError(AnswerJudgeError):
+    """The request cannot be read."""
+
     status: ClassVar[int] = 400
     default_code: ClassVar[str] = "bad_request"
 
@@ -68,6 +70,13 @@ class TooLargeError(RequestError):
 
     status = 413
     default_code = "too_large"
+
+
+class UnsupportedMediaError(RequestError):
+    """The body is not of a type that this route reads."""
+
+    status = 415
+    default_code = "unsupported_media_type"
 
 
 class InvalidError(RequestError):

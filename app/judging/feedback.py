@@ -19,10 +19,16 @@ def feedback_for(
     fix = ""
     if errors:
         fix = advised(advice.correctness) or say(language, "fix", quote=excerpt(errors[0].evidence))
-    gap = max(analysis, key=lambda point: point.weight * (1 - point.credit))
     if sum(point.weight * point.credit for point in analysis) < case.rubric.max_score - 1e-9:
-        return join(language, fix, advised(advice.coverage) or say(language, "add", point=excerpt(gap.point)))
+        return join(language, fix, advised(advice.coverage) or _what_to_add(analysis, language))
     return fix or advised(advice.depth) or advised(advice.coverage) or say(language, "complete")
+
+
+def _what_to_add(analysis: tuple[PointVerdict, ...], language: Language) -> str:
+    gap = max(analysis, key=lambda point: point.weight * (1 - point.credit))
+    if gap.weight and gap.credit < 1:
+        return say(language, "add", point=excerpt(gap.point))
+    return say(language, "more")
 
 
 def in_language(sentence: str, language: Language) -> str:

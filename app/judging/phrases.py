@@ -26,6 +26,10 @@ _PHRASES: dict[str, dict[Language, str]] = {
     },
     "fix": {"en": "Check this statement again: “{quote}”.", "zh": "请重新核对这一说法：“{quote}”。"},
     "add": {"en": "Explain this point more fully: “{point}”.", "zh": "请把这一点讲清楚：“{point}”。"},
+    "more": {
+        "en": "Give as many different items as the question asks for.",
+        "zh": "请按题目要求的数量，给出互不相同的几项。",
+    },
     "complete": {
         "en": "You covered what was asked; add a reason or an example to make it stronger still.",
         "zh": "要点已经答全，再补充原因或例子会更有说服力。",

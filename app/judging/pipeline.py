@@ -31,6 +31,16 @@ class Pipeline:
         self.once = Once(shelf)
         self.rubrics = Rubrics(judge, self.once)
 
+    @property
+    def ready(self) -> bool:
+        return self._judge.ready
+
+    async def load(self) -> None:
+        await self._judge.load()
+
+    async def aclose(self) -> None:
+        await self._judge.aclose()
+
     def check(self, submission: Submission) -> None:
         """Refuse what this installation cannot judge, before it is accepted."""
         question = submission.question

@@ -16,6 +16,9 @@ _COUNTED = re.compile(
     r"(\d{1,2}|[一二两三四五六七八九十])\s*[个种条点项类]",
     re.IGNORECASE,
 )
+_NUMERAL = re.compile(
+    r"\d|[二两三四五六七八九十]|\b(?:two|three|four|five|six|seven|eight|nine|ten)\b", re.IGNORECASE
+)
 _COURTESY = re.compile(r"(?:please|can you|could you|请你?|你能)?[\s,，]*", re.IGNORECASE)
 _SECOND_REQUEST = re.compile(
     r"[.?!;](?=\s+\S)|[。？！；]\s*\S|\b(?:and|then) (?:explain|say|describe)|并|以及"
@@ -47,6 +50,10 @@ def likely_route(question: str) -> Route:
 def mentioned_count(question: str) -> int | None:
     """The number of items asked for anywhere in a question that is known to be open."""
     return _count(_COUNTED.search(question))
+
+
+def may_ask_for_a_number(question: str) -> bool:
+    return bool(_NUMERAL.search(question))
 
 
 def _count(match: re.Match[str] | None) -> int | None:

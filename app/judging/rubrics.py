@@ -3,7 +3,7 @@
 from app.judging.judge import Judge
 from app.judging.once import Once, digest
 from app.judging.question import KeyPoint, Question, Route, Rubric
-from app.judging.routing import likely_route, mentioned_count, stated_route
+from app.judging.routing import likely_route, may_ask_for_a_number, mentioned_count, stated_route
 from app.providers.trail import Trail
 
 
@@ -25,7 +25,9 @@ class Rubrics:
             return made
         whole = KeyPoint(text=question.reference or question.text)
         return _rubric(
-            question, _plain_route(question) or likely_route(question.text), question.key_points or (whole,)
+            question,
+            _plain_route(question) or _as_given(question, likely_route(question.text)),
+            question.key_points or (whole,),
         )
 
     def _key(self, question: Question) -> str:
@@ -33,7 +35,7 @@ class Rubrics:
 
     async def _make(self, question: Question, route: Route | None, trail: Trail) -> Rubric:
         if route is None:
-            route = await self._judge.route(question, trail)
+            route = _as_given(question, await self._judge.route(question, trail))
         points = question.key_points or tuple(
             KeyPoint(text=text) for text in await self._judge.derive_points(question, route, trail)
         )
@@ -45,15 +47,25 @@ def _plain_route(question: Question) -> Route | None:
     if question.type == "fact":
         return Route(type="fact")
     if question.type == "open" or question.required_count:
-        return Route(type="open", required_count=question.required_count or mentioned_count(question.text))
+        count = question.required_count or mentioned_count(question.text)
+        return (
+            Route(type="open", required_count=count)
+            if count or not may_ask_for_a_number(question.text)
+            else None
+        )
     return stated_route(question.text)
+
+
+def _as_given(question: Question, inferred: Route) -> Route:
+    kind = question.type or inferred.type
+    return Route(type=kind, required_count=inferred.required_count if kind == "open" else None)
 
 
 def _rubric(question: Question, route: Route, points: tuple[KeyPoint, ...]) -> Rubric:
     return Rubric(
         type=route.type,
         type_source="given" if question.type else "inferred",
-        required_count=route.required_count if route.type == "open" else None,
+        required_count=route.required_count,
         key_points=points,
         points_source="given" if question.key_points else "reference" if question.reference else "generated",
     )

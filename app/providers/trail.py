@@ -25,6 +25,8 @@ class Call:
     cost: float | None = None
     cached: bool = False
     """The reply came from the cache, and no request was sent."""
+    cache_key: str | None = None
+    """Set once the reply has proved usable, if it may be used again."""
 
 
 @dataclass
@@ -32,3 +34,11 @@ class Trail:
     """The calls of one attempt, in the order that they began."""
 
     calls: list[Call] = field(default_factory=list)
+    fresh: bool = False
+    """Every call must reach the model, as for a regrade or a repeated sample."""
+    background: bool = False
+    """Nobody is waiting live, so the calls leave half of a provider's capacity free."""
+
+    def begin(self, call: Call) -> None:
+        call.started_at = datetime.now(UTC)
+        self.calls.append(call)

@@ -1,0 +1,1 @@
+"""The database: connections, the kinds of table, and migrations."""

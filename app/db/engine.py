@@ -1,0 +1,89 @@
+"""Connections to Postgres or to a SQLite file."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_json
+from sqlalchemy import URL, Table, event, exc, make_url
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
+
+from app.errors import SetupError
+
+OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
+"""What is raised while the database is away, busy or full."""
+
+_DRIVERS = {
+    "postgresql": "postgresql+psycopg",
+    "postgres": "postgresql+psycopg",
+    "sqlite": "sqlite+aiosqlite",
+}
+_SQLITE_PRAGMAS = ("foreign_keys = ON", "secure_delete = ON")
+
+
+def parse_url(text: str) -> URL:
+    try:
+        url = make_url(text)
+        url = url.set(drivername=_DRIVERS[url.get_backend_name()])
+    except (exc.ArgumentError, ValueError, KeyError):
+        raise SetupError(
+            "JUDGE_DATABASE_URL must be postgresql://…, postgres://… or sqlite:///path."
+        ) from None
+    if url.get_backend_name() != "sqlite":
+        return url
+    if url.database in {None, "", ":memory:"}:
+        raise SetupError("JUDGE_DATABASE_URL must name a file: a database in memory would lose every answer.")
+    return url.set(database=str(Path(str(url.database)).expanduser()))
+
+
+class Database:
+    """Hold no transaction across a model call."""
+
+    def __init__(self, url: str) -> None:
+        self.url = parse_url(url)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self.engine = create_async_engine(
+            self.url,
+            hide_parameters=True,
+            json_serializer=lambda value: to_json(value).decode(),
+            json_deserializer=json.loads,
+            pool_size=10,
+            max_overflow=10,
+            pool_pre_ping=not self.is_sqlite,
+            connect_args={"timeout": 30} if self.is_sqlite else {"connect_timeout": 10},
+        )
+        # SQLite has one writer. Queueing here is fair, and its own busy handler is not.
+        self._one_writer: AbstractAsyncContextManager[Any] = (
+            asyncio.Lock() if self.is_sqlite else nullcontext()
+        )
+        if self.is_sqlite:
+            event.listen(self.engine.sync_engine, "connect", _set_up_sqlite)
+
+    def read(self) -> AbstractAsyncContextManager[AsyncConnection]:
+        return self.engine.connect()
+
+    @asynccontextmanager
+    async def write(self) -> AsyncIterator[AsyncConnection]:
+        """A transaction, committed when the block ends. They do not nest."""
+        async with self._one_writer, self.engine.begin() as connection:
+            if self.is_sqlite:
+                await connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def insert(self, table: Table) -> postgresql.Insert | sqlite.Insert:
+        """An insert that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+        return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
+
+    async def aclose(self) -> None:
+        await self.engine.dispose()
+
+
+def _set_up_sqlite(connection: Any, _: object) -> None:
+    cursor = connection.cursor()
+    for pragma in _SQLITE_PRAGMAS:
+        cursor.execute(f"PRAGMA {pragma}")
+    cursor.close()

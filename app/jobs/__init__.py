@@ -1,0 +1,1 @@
+"""Work that goes on after a request has been accepted."""

@@ -1,0 +1,83 @@
+"""The judge that asks a language model."""
+
+from dataclasses import replace
+from typing import Any
+
+from app.judging import replies
+from app.judging.judge import Advice, Findings, JudgeKind, Scope
+from app.judging.language import question_language
+from app.judging.llm import Llm, together
+from app.judging.once import digest
+from app.judging.question import Case, Question, Route
+from app.providers.trail import Trail
+
+_STEPS = ("route", "key_points", "coverage", "correctness", "depth")
+_TOKENS_A_POINT = 150
+
+
+class LlmJudge:
+    kind: JudgeKind = "llm"
+    ready = True
+
+    def __init__(self, llm: Llm) -> None:
+        self.llm = llm
+        self.model = llm.chat.spec.model
+        self.fingerprint = digest(llm.chat.fingerprint, llm.prompts.fingerprint(*_STEPS))
+
+    async def load(self) -> None:
+        """Nothing runs in this process."""
+
+    async def aclose(self) -> None:
+        await self.llm.chat.aclose()
+
+    async def route(self, question: Question, trail: Trail) -> Route:
+        prompt = self.llm.prompt("route", question_language(question.text), question=question)
+        reply = await self.llm.ask(prompt, replies.RouteReply, trail)
+        return Route(type=reply.type, required_count=reply.required_count or None)
+
+    async def derive_points(self, question: Question, route: Route, trail: Trail) -> list[str]:
+        prompt = self.llm.prompt(
+            "key_points", question_language(question.text), question=question, route=route
+        )
+        reply = await self.llm.ask(prompt, replies.PointsReply, trail)
+        return list(dict.fromkeys(reply.key_points))
+
+    async def examine(self, case: Case, scope: Scope, trail: Trail) -> Findings:
+        """One call for each quality: a model that weighs several in one prompt is less consistent."""
+        rubric = case.rubric
+        shapes = {"coverage": replies.coverage_reply(len(rubric.key_points), rubric.type)}
+        if scope.correctness:
+            shapes["correctness"] = replies.CorrectnessReply
+        if scope.depth:
+            shapes["depth"] = replies.DepthReply
+        room = {"coverage": _TOKENS_A_POINT * len(rubric.key_points)}
+        calls = (
+            self.llm.ask(
+                self.llm.prompt_on(step, case),
+                shape,
+                trail,
+                extra_tokens=room.get(step, 0),
+            )
+            for step, shape in shapes.items()
+        )
+        return _findings(case, **dict(zip(shapes, await together(*calls), strict=True)))
+
+
+def _findings(
+    case: Case,
+    coverage: Any,
+    correctness: replies.CorrectnessReply | None = None,
+    depth: replies.DepthReply | None = None,
+) -> Findings:
+    verdicts = zip(replies.in_order(coverage.points), case.rubric.key_points, strict=True)
+    findings = Findings(
+        points=tuple(verdict.finding(point.text) for verdict, point in verdicts),
+        unlisted=tuple(item.finding() for item in coverage.other_items) if case.rubric.type == "open" else (),
+        depth=depth.depth() if depth else None,
+        advice=Advice(
+            coverage.advice, correctness.advice if correctness else "", depth.advice if depth else ""
+        ),
+    )
+    if correctness is None:
+        return findings
+    return replace(findings, mistakes=replies.mistakes_in(correctness.errors), remarks=correctness.reason)

@@ -1,0 +1,1 @@
+"""Judgments: accepting an answer, judging it, and reading the result."""

@@ -1,0 +1,119 @@
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from pydantic import BaseModel, Field, StrictInt
+
+from app.audit.schemas import Audit, Failure, Usage
+from app.judging.pipeline import DEFAULT_POLICY, Submission
+from app.judging.question import Language, QuestionType, Rubric, TypeSource
+from app.judging.verdict import ErrorVerdict, Flag, JudgeInfo, PointVerdict
+from app.web.fields import FilledText, Metadata, Name, RequestModel, Text, Utc
+from app.web.paging import PageQuery
+from app.web.questions import RubricFields
+
+Status = Literal["pending", "completed", "failed", "erased"]
+
+MAX_CONTEXTS = 50
+_BANK_FIELDS = {"id", "topic", "difficulty", "tags"}
+
+
+class JudgmentRequest(RubricFields):
+    """A question and an answer. An item of a question bank with `answer` added is a valid request."""
+
+    question: FilledText
+    answer: Text = Field(description="The candidate's answer. It may be empty.")
+    policy: Name | None = Field(None, description=f"The scoring policy. The default is `{DEFAULT_POLICY}`.")
+    language: Language | None = Field(None, description="Of the feedback. The default is the answer's.")
+    contexts: list[Text] | None = Field(None, max_length=MAX_CONTEXTS, description="Retrieved passages.")
+    interview_id: Name | None = None
+    candidate_id: Name | None = None
+    metadata: Metadata | None = Field(None, description="Yours. It is stored and returned, and never judged.")
+    id: Text | StrictInt | None = Field(None, description="Kept in `metadata`.")
+    topic: Text | None = Field(None, description="Kept in `metadata`.")
+    difficulty: Text | StrictInt | float | None = Field(None, description="Kept in `metadata`.")
+    tags: list[Text] | Text | None = Field(None, description="Kept in `metadata`.")
+
+    def submission(self) -> Submission:
+        return Submission(
+            question=self.question_with(self.question),
+            answer=self.answer,
+            policy=self.policy or DEFAULT_POLICY,
+            language=self.language,
+            contexts=tuple(self.contexts or ()),
+        )
+
+    def all_metadata(self) -> dict[str, Any]:
+        return self.model_dump(include=_BANK_FIELDS, exclude_none=True) | (self.metadata or {})
+
+
+class RegradeRequest(RequestModel):
+    policy: Name | None = Field(None, description="The default is the first judgment's policy.")
+
+
+class JudgmentQuery(PageQuery):
+    status: Status | None = None
+    type: QuestionType | None = None
+    flag: Flag | None = None
+    candidate_id: Name | None = None
+    interview_id: Name | None = None
+    created_after: Utc | None = Field(None, description="Inclusive. A time with no offset is UTC.")
+    created_before: Utc | None = Field(None, description="Exclusive.")
+
+
+class Calibrated(BaseModel):
+    """An estimate of the percent that a person would give, with a 90% interval."""
+
+    percent: float
+    low: float
+    high: float
+    calibration_id: UUID
+
+
+class Judgment(BaseModel):
+    """Unless `status` is `completed`, there is no score and nothing that explains one."""
+
+    model_config = {"json_schema_serialization_defaults_required": True}
+
+    id: UUID
+    status: Status
+    type: QuestionType | None = Field(None, description="Null until known.")
+    type_source: TypeSource | None = None
+    required_count: int | None = None
+    policy: str
+    language: Language | None = None
+    score: float | None = None
+    max_score: float | None = None
+    percent: float | None = None
+    analysis: list[PointVerdict] = []
+    key_points_hit: list[str] = []
+    key_points_missed: list[str] = []
+    errors: list[str] = Field([], description="The wrong statements, in the answer's words.")
+    error_analysis: list[ErrorVerdict] = []
+    dimensions: dict[str, float | None] = Field(
+        dict.fromkeys(("coverage", "correctness", "depth")), description="From 0 to 1; null if not judged."
+    )
+    reasoning: str | None = None
+    feedback: str | None = Field(None, description="One or two sentences for the candidate.")
+    signals: dict[str, float | None] = Field({}, description="Measurements beside the score.")
+    flags: list[Flag] = []
+    calibrated: Calibrated | None = None
+    judge: JudgeInfo | None = Field(None, description="Null while pending.")
+    usage: Usage
+    failure: Failure | None = None
+    question: str | None = None
+    answer: str | None = None
+    interview_id: str | None = None
+    candidate_id: str | None = None
+    metadata: dict[str, Any] = {}
+    regrade_of: UUID | None = Field(None, description="The judgment that this one repeats.")
+    created_at: datetime
+    completed_at: datetime | None = Field(None, description="When it completed or failed.")
+
+
+class JudgmentAudit(Audit):
+    """All that a judgment rests on."""
+
+    judgment: Judgment
+    submission: Submission | None = Field(description="What was judged. Null once erased.")
+    rubric: Rubric | None = Field(description="What it was held against. Null unless completed.")

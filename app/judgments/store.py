@@ -1,0 +1,108 @@
+"""The SQL behind judgments. Each function works inside its caller's transaction."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from uuid import UUID, uuid4
+
+from sqlalchemy import RowMapping, func, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from app.audit import store as audit
+from app.db.base import now
+from app.errors import NotFoundError
+from app.judging.verdict import Outcome
+from app.judgments.records import JUDGMENTS, Entry, judgment_of, result_rows
+from app.judgments.schemas import Judgment, JudgmentQuery, Status
+from app.judgments.tables import judgment_contents, judgments, result_contents, result_flags, results
+from app.web.paging import Page, page_of
+
+
+async def add(connection: AsyncConnection, entry: Entry, idempotency_hash: str | None = None) -> UUID:
+    """Store a pending judgment. A key that is taken raises `IntegrityError`."""
+    judgment_id = uuid4()
+    await connection.execute(
+        insert(judgments),
+        {
+            "id": judgment_id,
+            "status": "pending",
+            "policy": entry.submission.policy,
+            "given_type": entry.submission.question.type,
+            "regrade_of": entry.regrade_of,
+            "idempotency_hash": idempotency_hash,
+            "created_at": now(),
+        },
+    )
+    await connection.execute(
+        insert(judgment_contents),
+        {
+            "subject_id": judgment_id,
+            "submission": entry.submission,
+            "metadata": entry.metadata,
+            "candidate_id": entry.candidate_id,
+            "interview_id": entry.interview_id,
+        },
+    )
+    return judgment_id
+
+
+async def move(connection: AsyncConnection, judgment_id: UUID, before: Status, after: Status) -> bool:
+    """Change the status if it is `before`. Of two that race for it, one gets True."""
+    moved = await connection.execute(
+        update(judgments).filter_by(id=judgment_id, status=before).values(status=after)
+    )
+    return moved.rowcount == 1
+
+
+async def finish(connection: AsyncConnection, run: audit.Run, outcome: Outcome | None) -> None:
+    """End a pending judgment. If it has ended or been erased meanwhile, nothing is written."""
+    if not await move(connection, run.subject_id, "pending", "completed" if outcome else "failed"):
+        return
+    await audit.append(connection, run)
+    if outcome:
+        facts, words = result_rows(run.subject_id, outcome)
+        await connection.execute(insert(results), facts)
+        await connection.execute(insert(result_contents), words)
+        if flags := [{"flag": flag, "judgment_id": run.subject_id} for flag in outcome.verdict.flags]:
+            await connection.execute(insert(result_flags), flags)
+
+
+async def row_of(connection: AsyncConnection, judgment_id: UUID) -> RowMapping:
+    row = (await connection.execute(JUDGMENTS.where(judgments.c.id == judgment_id))).mappings().first()
+    if row is None:
+        raise NotFoundError("No judgment has that id.")
+    return row
+
+
+async def row_with_key(connection: AsyncConnection, idempotency_hash: str) -> RowMapping | None:
+    rows = await connection.execute(JUDGMENTS.where(judgments.c.idempotency_hash == idempotency_hash))
+    return rows.mappings().first()
+
+
+async def present(connection: AsyncConnection, rows: Sequence[RowMapping]) -> list[Judgment]:
+    """The judgments in rows of `JUDGMENTS`."""
+    attempts = await audit.summaries(connection, [row.id for row in rows])
+    return [judgment_of(row, attempts[row.id]) for row in rows]
+
+
+async def page(connection: AsyncConnection, wanted: JudgmentQuery) -> Page[Judgment]:
+    equal = (
+        (judgments.c.status, wanted.status),
+        (func.coalesce(results.c.type, judgments.c.given_type), wanted.type),
+        (judgment_contents.c.candidate_id, wanted.candidate_id),
+        (judgment_contents.c.interview_id, wanted.interview_id),
+    )
+    query = JUDGMENTS.where(*(column == value for column, value in equal if value))
+    if wanted.flag:
+        flagged = select(result_flags.c.judgment_id).filter_by(flag=wanted.flag)
+        query = query.where(judgments.c.id.in_(flagged), judgments.c.status == "completed")
+    if wanted.created_after:
+        query = query.where(judgments.c.created_at >= wanted.created_after)
+    if wanted.created_before:
+        query = query.where(judgments.c.created_at < wanted.created_before)
+    rows, cursor = await page_of(connection, query, judgments, wanted)
+    return Page(items=await present(connection, rows), next=cursor)
+
+
+async def pending_before(connection: AsyncConnection, moment: datetime) -> Sequence[UUID]:
+    query = select(judgments.c.id).where(judgments.c.status == "pending", judgments.c.created_at < moment)
+    return (await connection.scalars(query.order_by(judgments.c.created_at))).all()

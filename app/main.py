@@ -1,0 +1,105 @@
+"""The web application."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import APIRouter, Depends, FastAPI
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.responses import RedirectResponse
+from fastapi_offline import FastAPIOffline
+
+from app import errors, logs
+from app.judgments.routes import router as judgments
+from app.judgments.service import Judgments
+from app.runtime import Runtime, open_runtime
+from app.settings import Settings, load_settings
+from app.web import health, problems
+from app.web.auth import require_key
+from app.web.middleware import BodyLimit, LoopbackOnly, RequestLog
+
+_ANY_ROUTE_MAY_GIVE = problems.documented(
+    errors.RequestError,
+    errors.UnauthorizedError,
+    errors.ForbiddenError,
+    errors.TooLargeError,
+    errors.UnsupportedMediaError,
+    errors.InvalidError,
+    errors.UnavailableError,
+)
+
+
+def create_app(settings: Settings | None = None) -> FastAPI:
+    settings = settings or load_settings()
+    logs.configure(settings.log_level)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        async with open_runtime(settings) as runtime:
+            app.state.runtime = runtime
+            runtime.runner.spawn(_load_models(runtime))
+            Judgments(runtime).recover()
+            yield
+
+    app = FastAPIOffline(
+        title="answer-judge",
+        summary="Scores interview answers in Chinese and English, with quoted evidence and a full audit.",
+        version=version("answer-judge"),
+        lifespan=lifespan,
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},
+        generate_unique_id_function=lambda route: route.name,
+    )
+    _add_routes(app)
+    _add_middleware(app, settings)
+    problems.install(app)
+    _describe_problems(app)
+    return app
+
+
+async def _load_models(runtime: Runtime) -> None:
+    try:
+        await runtime.pipeline.load()
+    except errors.JudgeError as error:
+        logs.log.error("models_not_loaded", cause=str(error))
+    else:
+        logs.log.info("ready")
+
+
+def _add_routes(app: FastAPI) -> None:
+    v1 = APIRouter(prefix="/v1", dependencies=[Depends(require_key)], responses=_ANY_ROUTE_MAY_GIVE)
+    v1.include_router(judgments)
+    app.include_router(v1)
+    app.include_router(health.router, responses=problems.documented(errors.ForbiddenError))
+
+    @app.get("/", include_in_schema=False)
+    async def home() -> RedirectResponse:
+        return RedirectResponse("docs")
+
+
+def _add_middleware(app: FastAPI, settings: Settings) -> None:
+    """Innermost first. CORS is outermost, so that a page can read refusals too."""
+    app.add_middleware(BodyLimit)
+    if not settings.api_key:
+        app.add_middleware(LoopbackOnly, origins=settings.cors_origins)
+    app.add_middleware(RequestLog)
+    if settings.cors_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=settings.cors_origins,
+            allow_methods=["*"],
+            allow_headers=["*"],
+            expose_headers=["Location", "Retry-After", "X-Request-Id"],
+        )
+
+
+def _describe_problems(app: FastAPI) -> None:
+    generate = app.openapi
+
+    def openapi() -> dict[str, Any]:
+        document = generate()
+        document["components"]["schemas"] |= problems.schemas()
+        return document
+
+    app.openapi = openapi  # type: ignore[method-assign]

@@ -1,0 +1,36 @@
+"""What a running process holds, and hands to each feature's service."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+
+from app.assembly import build_pipeline
+from app.db.engine import Database
+from app.db.migrate import migrate
+from app.db.shelf import DatabaseShelf
+from app.jobs.runner import Runner
+from app.judging.pipeline import Pipeline
+from app.settings import Settings
+
+
+@dataclass(frozen=True)
+class Runtime:
+    settings: Settings
+    db: Database
+    pipeline: Pipeline
+    runner: Runner
+
+
+@asynccontextmanager
+async def open_runtime(settings: Settings) -> AsyncIterator[Runtime]:
+    """Migrate the database and set everything up. Local models load on first use, or on `pipeline.load`."""
+    async with AsyncExitStack() as stack:
+        db = Database(settings.database_url)
+        stack.push_async_callback(db.aclose)
+        pipeline = build_pipeline(settings, shelf=DatabaseShelf(db))
+        stack.push_async_callback(pipeline.aclose)
+        await asyncio.to_thread(migrate, settings.database_url)
+        runner = Runner()
+        stack.push_async_callback(runner.aclose)
+        yield Runtime(settings, db, pipeline, runner)

@@ -1,0 +1,114 @@
+"""What happens around every request."""
+
+import ipaddress
+import time
+from urllib.parse import urlsplit
+from uuid import uuid4
+
+import structlog
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from app import logs
+from app.errors import ForbiddenError, TooLargeError
+from app.web.problems import problem, refusal
+
+MAX_BODY = 2**20
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+class HttpMiddleware:
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await (self.handle if scope["type"] == "http" else self.app)(scope, receive, send)
+
+    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        raise NotImplementedError
+
+
+class RequestLog(HttpMiddleware):
+    """Gives each request an id and a log line, and turns a crash into a problem document."""
+
+    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request_id, started, status = uuid4().hex, time.perf_counter(), 0
+
+        async def noting(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                message["headers"] = [*message.get("headers", ()), (b"x-request-id", request_id.encode())]
+            await send(message)
+
+        with structlog.contextvars.bound_contextvars(request_id=request_id):
+            try:
+                await self.app(scope, receive, noting)
+            except Exception as error:
+                logs.crash("request_crashed", error)
+                if not status:
+                    await problem(500, "internal_error", "The service failed; see its log.")(
+                        scope, receive, noting
+                    )
+            # The route's template, since a real path or query may name a candidate.
+            route = getattr(scope.get("route"), "path", None)
+            milliseconds = round((time.perf_counter() - started) * 1000, 1)
+            logs.log.info("request", method=scope["method"], route=route, status=status, ms=milliseconds)
+
+
+class BodyLimit(HttpMiddleware):
+    """Refuses a large body by its declared length, or else as soon as that much has come."""
+
+    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        error = TooLargeError(f"The body is larger than the limit of 1 MiB ({MAX_BODY} bytes).")
+        received = 0
+
+        async def counting() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > MAX_BODY:
+                raise error
+            return message
+
+        declared = int(Headers(scope=scope).get("content-length", 0))
+        await (refusal(error) if declared > MAX_BODY else self.app)(scope, counting, send)
+
+
+class LoopbackOnly(HttpMiddleware):
+    """With no key, keeps out the web pages that a browser on this machine has open.
+
+    A foreign `Host` is a DNS name rebound to this machine; a foreign `Origin` is a cross-site request.
+    """
+
+    def __init__(self, app: ASGIApp, origins: list[str]) -> None:
+        super().__init__(app)
+        self._origins = origins
+
+    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        error = self._objection(Headers(scope=scope))
+        await (refusal(error) if error else self.app)(scope, receive, send)
+
+    def _objection(self, headers: Headers) -> ForbiddenError | None:
+        host, origin = headers.get("host", ""), headers.get("origin")
+        if not is_loopback(_hostname(host)):
+            return ForbiddenError(
+                "With no JUDGE_API_KEY, the Host must be localhost or a loopback address.",
+                code="foreign_host",
+            )
+        if origin is None or origin == f"http://{host}" or not {origin, "*"}.isdisjoint(self._origins):
+            return None
+        return ForbiddenError("This Origin is not in JUDGE_CORS_ORIGINS.", code="foreign_origin")
+
+
+def _hostname(host: str) -> str:
+    try:
+        return urlsplit(f"//{host}").hostname or ""
+    except ValueError:
+        return ""
