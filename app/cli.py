@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from app.commands import evaluate, grade, migrate, serve
+from app.commands import bank, calibration, candidates, datasets, evaluate, grade, keys, migrate, serve
 from app.errors import AnswerJudgeError
 
 cli = typer.Typer(
@@ -16,6 +16,10 @@ cli = typer.Typer(
 )
 for command in (serve.serve, migrate.migrate, grade.grade, evaluate.evaluate):
     cli.command()(command)
+export = typer.Typer(help="Write what is stored to a file.", no_args_is_help=True)
+for module in (bank, keys, candidates, calibration, datasets):
+    module.register(cli, export)
+cli.add_typer(export, name="export")
 
 
 def main() -> None:

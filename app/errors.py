@@ -32,9 +32,10 @@ class RequestError(AnswerJudgeError):
     status: ClassVar[int] = 400
     default_code: ClassVar[str] = "bad_request"
 
-    def __init__(self, message: str, *, code: str | None = None) -> None:
+    def __init__(self, message: str, *, code: str | None = None, retry_after: int | None = None) -> None:
         super().__init__(message)
         self.code = code or self.default_code
+        self.retry_after = retry_after
 
 
 class UnauthorizedError(RequestError):
@@ -84,6 +85,13 @@ class InvalidError(RequestError):
 
     status = 422
     default_code = "invalid_request"
+
+
+class TooManyRequestsError(RequestError):
+    """The caller is over a rate limit, or the backlog is full; try again after `Retry-After` seconds."""
+
+    status = 429
+    default_code = "rate_limited"
 
 
 class UnavailableError(RequestError):

@@ -5,18 +5,25 @@ from contextlib import asynccontextmanager
 from importlib.metadata import version
 from typing import Any
 
-from fastapi import APIRouter, Depends, FastAPI
+from fastapi import APIRouter, FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 
 from app import errors, logs
+from app.background import start_background_work
+from app.batches.routes import router as batches
+from app.calibration.routes import router as calibration
+from app.comparisons.routes import router as comparisons
+from app.exports.routes import router as exports
+from app.interviews.routes import router as interviews
 from app.judgments.routes import router as judgments
-from app.judgments.service import Judgments
-from app.runtime import Runtime, open_runtime
+from app.privacy.routes import router as privacy
+from app.questions.routes import router as questions
+from app.review.routes import router as review
+from app.runtime import open_runtime
 from app.settings import Settings, load_settings
 from app.web import health, problems
-from app.web.auth import require_key
 from app.web.middleware import BodyLimit, LoopbackOnly, RequestLog
 
 _ANY_ROUTE_MAY_GIVE = problems.documented(
@@ -26,6 +33,7 @@ _ANY_ROUTE_MAY_GIVE = problems.documented(
     errors.TooLargeError,
     errors.UnsupportedMediaError,
     errors.InvalidError,
+    errors.TooManyRequestsError,
     errors.UnavailableError,
 )
 
@@ -38,8 +46,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         async with open_runtime(settings) as runtime:
             app.state.runtime = runtime
-            runtime.runner.spawn(_load_models(runtime))
-            Judgments(runtime).recover()
+            start_background_work(runtime)
             yield
 
     app = FastAPIOffline(
@@ -58,19 +65,12 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     return app
 
 
-async def _load_models(runtime: Runtime) -> None:
-    try:
-        await runtime.pipeline.load()
-    except errors.JudgeError as error:
-        logs.log.error("models_not_loaded", cause=str(error))
-    else:
-        logs.log.info("ready")
-
-
 def _add_routes(app: FastAPI) -> None:
-    v1 = APIRouter(prefix="/v1", dependencies=[Depends(require_key)], responses=_ANY_ROUTE_MAY_GIVE)
-    v1.include_router(judgments)
+    v1 = APIRouter(prefix="/v1", responses=_ANY_ROUTE_MAY_GIVE)
+    for router in (judgments, questions, interviews, calibration, comparisons, batches, exports, privacy):
+        v1.include_router(router)
     app.include_router(v1)
+    app.include_router(review, include_in_schema=False)
     app.include_router(health.router, responses=problems.documented(errors.ForbiddenError))
 
     @app.get("/", include_in_schema=False)

@@ -1,9 +1,10 @@
 """What a running process holds, and hands to each feature's service."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, cast
 
 from app.assembly import build_pipeline
 from app.db.engine import Database
@@ -13,6 +14,8 @@ from app.jobs.runner import Runner
 from app.judging.pipeline import Pipeline
 from app.settings import Settings
 
+Service = TypeVar("Service")
+
 
 @dataclass(frozen=True)
 class Runtime:
@@ -20,6 +23,13 @@ class Runtime:
     db: Database
     pipeline: Pipeline
     runner: Runner
+    _services: dict[object, Any] = field(default_factory=dict)
+
+    def of(self, service: Callable[["Runtime"], Service]) -> Service:
+        """This process's one instance of a service."""
+        if service not in self._services:
+            self._services[service] = service(self)
+        return cast(Service, self._services[service])
 
 
 @asynccontextmanager
@@ -31,6 +41,6 @@ async def open_runtime(settings: Settings) -> AsyncIterator[Runtime]:
         pipeline = build_pipeline(settings, shelf=DatabaseShelf(db))
         stack.push_async_callback(pipeline.aclose)
         await asyncio.to_thread(migrate, settings.database_url)
-        runner = Runner()
+        runner = Runner(db)
         stack.push_async_callback(runner.aclose)
         yield Runtime(settings, db, pipeline, runner)

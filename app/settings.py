@@ -27,6 +27,11 @@ class Settings(BaseSettings):
     cors_origins: Annotated[list[str], NoDecode] = []
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
+    config: Path | None = None
+    cache_days: float = Field(30, ge=0, le=36_500)
+    retention_days: float | None = Field(None, gt=0, le=36_500)
+    comparison_max_calls: int = Field(1000, ge=1)
+
     llm_provider: str | None = None
     llm_base_url: str | None = None
     llm_model: str | None = None
@@ -35,6 +40,13 @@ class Settings(BaseSettings):
     llm_retries: int | None = None
     llm_concurrency: int | None = None
     llm_max_tokens: int | None = None
+    llm_requests_per_minute: int | None = None
+    llm_tokens_per_minute: int | None = None
+
+    embedding_provider: str | None = None
+    embedding_base_url: str | None = None
+    embedding_model: str | None = None
+    embedding_api_key: SecretStr | None = None
 
     local_entailment_model: str | None = None
     local_embedding_model: str | None = None

@@ -10,9 +10,11 @@ from uuid import UUID, uuid4
 from sqlalchemy import RowMapping, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from app.audit.cache import cached_replies
 from app.audit.schemas import Attempt, Audit, Failure, ModelCall, Usage
 from app.audit.tables import attempt_contents, attempts
 from app.db.base import now
+from app.db.engine import insert_new
 from app.judging.verdict import JudgeInfo
 from app.providers.trail import Call, Trail
 
@@ -74,6 +76,12 @@ async def append(connection: AsyncConnection, run: Run) -> None:
             "calls": [_pick(call, _CALL_WORDS) for call in calls],
         },
     )
+    if replies := {call.cache_key: call.reply for call in calls if call.cache_key}:
+        rows = [
+            {"subject_id": run.subject_id, "key": key, "reply": replies[key], "created_at": now()}
+            for key in sorted(replies)
+        ]
+        await connection.execute(insert_new(connection, cached_replies), rows)
 
 
 async def summaries(connection: AsyncConnection, subjects: Collection[UUID]) -> defaultdict[UUID, Summary]:

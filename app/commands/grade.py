@@ -51,7 +51,7 @@ def grade(
 
 async def _judge(request: JudgmentRequest) -> Judgment:
     async with open_runtime(load_settings()) as runtime:
-        return await Judgments(runtime).create(request, wait=math.inf)
+        return await runtime.of(Judgments).create(request, wait=math.inf)
 
 
 def _show(judgment: Judgment) -> None:

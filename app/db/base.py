@@ -7,7 +7,7 @@ subject, such as a judgment, and can be erased by that subject's id.
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Column, DateTime, Dialect, MetaData, Table, TypeDecorator, Uuid
+from sqlalchemy import Column, DateTime, Dialect, MetaData, String, Table, TypeDecorator, Uuid
 from sqlalchemy.schema import SchemaItem
 
 metadata = MetaData(
@@ -42,8 +42,24 @@ def facts(name: str, *items: SchemaItem) -> Table:
     return Table(name, metadata, *items, info={"kind": "facts"})
 
 
+def subjects(name: str, *items: SchemaItem) -> Table:
+    """The facts on one kind of subject. Only `status` moves, and erasure moves it to `erased`."""
+    return Table(
+        name,
+        metadata,
+        Column("id", Uuid, primary_key=True),
+        Column("status", String(16), nullable=False),
+        Column("created_at", Moment, nullable=False),
+        *items,
+        info={"kind": "facts", "subjects": True},
+    )
+
+
 def content(name: str, *items: SchemaItem) -> Table:
-    """A table of erasable text. `subject_id` says whose it is, and is the key unless an item is."""
+    """A table of erasable text. `subject_id` says whose it is, and is the key unless an item is.
+
+    A column named `candidate_id` makes the subject that candidate's.
+    """
     keyed = any(isinstance(item, Column) and item.primary_key for item in items)
     subject: Column[Any] = Column("subject_id", Uuid, nullable=False, primary_key=not keyed, index=keyed)
     return Table(name, metadata, subject, *items, info={"kind": "content"})

@@ -12,11 +12,13 @@ from functools import partial
 from typing import Any, TypeVar
 from uuid import UUID
 
+from sqlalchemy import Table
 from tenacity import AsyncRetrying, retry_if_exception_type, wait_exponential
 
 from app import logs
+from app.db import subjects
 from app.db.base import now
-from app.db.engine import OUTAGES
+from app.db.engine import OUTAGES, Database
 
 T = TypeVar("T")
 Job = Callable[[], Coroutine[Any, Any, None]]
@@ -28,7 +30,8 @@ _RESUMED_AT_ONCE = 64
 
 
 class Runner:
-    def __init__(self) -> None:
+    def __init__(self, db: Database) -> None:
+        self._db = db
         self._jobs: dict[UUID, asyncio.Task[None]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -62,13 +65,9 @@ class Runner:
                 return value
             await asyncio.sleep(min(_POLL_SECONDS, left))
 
-    def recover(
-        self,
-        pending_before: Callable[[datetime], Awaitable[Sequence[UUID]]],
-        resume: Callable[[UUID], Coroutine[Any, Any, None]],
-    ) -> None:
+    def recover(self, table: Table, resume: Callable[[UUID], Coroutine[Any, Any, None]]) -> None:
         """Finish all that is pending now, and from then on whatever another process leaves behind."""
-        self.spawn(self._sweep(now(), pending_before, resume))
+        self.spawn(self._sweep(now(), table, resume))
 
     async def aclose(self) -> None:
         """Stop. Unfinished work stays pending for the next start."""
@@ -77,16 +76,17 @@ class Runner:
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
     async def _sweep(
-        self,
-        started: datetime,
-        pending_before: Callable[[datetime], Awaitable[Sequence[UUID]]],
-        resume: Callable[[UUID], Coroutine[Any, Any, None]],
+        self, started: datetime, table: Table, resume: Callable[[UUID], Coroutine[Any, Any, None]]
     ) -> None:
+        async def pending() -> Sequence[UUID]:
+            async with self._db.read() as connection:
+                return await subjects.pending_before(
+                    connection, table, max(started, now() - _ABANDONED_AFTER)
+                )
+
         slots = asyncio.Semaphore(_RESUMED_AT_ONCE)
         while True:
-            for subject_id in await through_outages(
-                lambda: pending_before(max(started, now() - _ABANDONED_AFTER))
-            ):
+            for subject_id in await through_outages(pending):
                 if subject_id not in self._jobs:
                     await slots.acquire()
                     self.start(subject_id, partial(resume, subject_id)).add_done_callback(

@@ -6,7 +6,7 @@ from app.judging.judge import Finding, Findings, Judge, Scope
 from app.judging.language import language_of, question_language
 from app.judging.once import Once, Shelf, digest
 from app.judging.phrases import say
-from app.judging.question import Case, Frozen, Language, Question
+from app.judging.question import Case, Frozen, Language, Question, Signal
 from app.judging.quotes import fold, has_content
 from app.judging.rubrics import Rubrics
 from app.judging.verdict import JudgeInfo, Outcome, Verdict
@@ -23,6 +23,9 @@ class Submission(Frozen):
     policy: str = DEFAULT_POLICY
     language: Language | None = None
     contexts: tuple[str, ...] = ()
+    signals: tuple[Signal, ...] = ()
+    transcript: bool = False
+    follow_up: str | None = None
 
 
 class Pipeline:

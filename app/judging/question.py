@@ -9,6 +9,7 @@ Language = Literal["en", "zh"]
 QuestionType = Literal["fact", "open"]
 TypeSource = Literal["given", "inferred"]
 PointsSource = Literal["given", "reference", "generated"]
+Signal = Literal["faithfulness", "answer_relevancy", "context_recall"]
 
 MAX_TEXT = 20_000
 MAX_POINTS = 50
@@ -25,6 +26,13 @@ class KeyPoint(Frozen):
     weight: float = 1.0
 
 
+class Pitfall(Frozen):
+    """A known misconception, and the points that stating it takes off."""
+
+    text: str
+    penalty: float = 1.0
+
+
 class Question(Frozen):
     """A question as its author gave it. Whatever is missing is worked out into a `Rubric`."""
 
@@ -33,6 +41,7 @@ class Question(Frozen):
     key_points: tuple[KeyPoint, ...] = ()
     type: QuestionType | None = None
     required_count: int | None = None
+    pitfalls: tuple[Pitfall, ...] = ()
 
 
 class Route(Frozen):
@@ -66,3 +75,7 @@ class Case:
     language: Language
     """The language that reasons and feedback are written in."""
     contexts: tuple[str, ...] = ()
+    transcript: bool = False
+    """The answer was spoken, and written down by speech recognition."""
+    follow_up: str | None = None
+    """A further question that was asked. Its answer is the end of `answer`."""

@@ -1,6 +1,7 @@
 """The outcome of judging one answer."""
 
 from typing import Literal
+from uuid import UUID
 
 from pydantic import Field
 
@@ -46,6 +47,15 @@ class JudgeInfo(Frozen):
     version: str = Field(description="A hash of the policy, the prompts and the models.")
 
 
+class Calibrated(Frozen):
+    """An estimate of the percent that a person would give, with a 90% interval."""
+
+    percent: float
+    low: float
+    high: float
+    calibration_id: UUID
+
+
 class Verdict(Frozen):
     """A score with all that it rests on."""
 
@@ -59,6 +69,7 @@ class Verdict(Frozen):
     feedback: str
     signals: dict[str, float | None] = Field(default_factory=dict)
     flags: frozenset[Flag] = frozenset()
+    calibrated: Calibrated | None = None
 
 
 class Outcome(Frozen):

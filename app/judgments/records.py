@@ -1,6 +1,6 @@
 """Between a judgment and its rows. Figures are stored apart from words, so that the words can be erased."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from uuid import UUID
 
@@ -10,16 +10,19 @@ from app.audit.store import Summary
 from app.judging.pipeline import Submission
 from app.judging.verdict import Outcome
 from app.judgments.schemas import Judgment
-from app.judgments.tables import judgment_contents, judgments, result_contents, results
+from app.judgments.tables import judgment_contents, judgment_questions, judgments, result_contents, results
 
 # Whatever is not named here is content, so a new field is erasable unless someone decides otherwise.
-_FIGURES = ("dimensions", "signals", "flags")
+_FIGURES = ("dimensions", "signals", "flags", "calibrated")
 _FIGURES_OF_EACH = {"analysis": ("weight", "credit", "hit", "listed"), "error_analysis": ("penalty",)}
 _SCORES = ("score", "max_score", "percent")
 
-JUDGMENTS = select(judgments, judgment_contents, results, result_contents.c.words).select_from(
+_IN_BANK = (judgment_questions.c.question_id, judgment_questions.c.question_version)
+
+JUDGMENTS = select(judgments, judgment_contents, results, result_contents.c.words, *_IN_BANK).select_from(
     judgments.outerjoin(judgment_contents, judgment_contents.c.subject_id == judgments.c.id)
     .outerjoin(results)
+    .outerjoin(judgment_questions, judgment_questions.c.judgment_id == judgments.c.id)
     .outerjoin(result_contents, result_contents.c.subject_id == judgments.c.id)
 )
 
@@ -33,11 +36,36 @@ class Entry:
     interview_id: str | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
     regrade_of: UUID | None = None
+    question_id: UUID | None = None
+    question_version: int | None = None
 
     @classmethod
     def of(cls, row: RowMapping) -> "Entry":
         submission = Submission.model_validate(row.submission)
-        return cls(submission, row.candidate_id, row.interview_id, row.metadata, row.regrade_of)
+        return cls(
+            submission,
+            row.candidate_id,
+            row.interview_id,
+            row.metadata,
+            row.regrade_of,
+            row.question_id,
+            row.question_version,
+        )
+
+    def repeats(self, first: "Entry") -> bool:
+        """Whether one request could have made both. The bank may have been edited in between."""
+        if self.question_id and self.question_id == first.question_id:
+            submission = self.submission.model_copy(update={"question": first.submission.question})
+            return (
+                replace(
+                    self,
+                    submission=submission,
+                    metadata=first.metadata,
+                    question_version=first.question_version,
+                )
+                == first
+            )
+        return self == first
 
 
 def result_rows(judgment_id: UUID, outcome: Outcome) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -60,7 +88,8 @@ def result_rows(judgment_id: UUID, outcome: Outcome) -> tuple[dict[str, Any], di
 def judgment_of(row: RowMapping, attempts: Summary) -> Judgment:
     """The judgment in a row of `JUDGMENTS`."""
     fields: dict[str, Any] = {
-        name: row[name] for name in ("id", "status", "policy", "regrade_of", "created_at")
+        name: row[name]
+        for name in ("id", "status", "policy", "regrade_of", "created_at", "question_id", "question_version")
     }
     fields |= {"type": row.given_type, "type_source": row.given_type and "given", "usage": attempts.usage}
     if row.submission:

@@ -1,13 +1,13 @@
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, Self
 from uuid import UUID
 
-from pydantic import BaseModel, Field, StrictInt
+from pydantic import BaseModel, Field, StrictInt, model_validator
 
 from app.audit.schemas import Audit, Failure, Usage
 from app.judging.pipeline import DEFAULT_POLICY, Submission
-from app.judging.question import Language, QuestionType, Rubric, TypeSource
-from app.judging.verdict import ErrorVerdict, Flag, JudgeInfo, PointVerdict
+from app.judging.question import Language, Question, QuestionType, Rubric, Signal, TypeSource
+from app.judging.verdict import Calibrated, ErrorVerdict, Flag, JudgeInfo, PointVerdict
 from app.web.fields import FilledText, Metadata, Name, RequestModel, Text, Utc
 from app.web.paging import PageQuery
 from app.web.questions import RubricFields
@@ -21,11 +21,18 @@ _BANK_FIELDS = {"id", "topic", "difficulty", "tags"}
 class JudgmentRequest(RubricFields):
     """A question and an answer. An item of a question bank with `answer` added is a valid request."""
 
-    question: FilledText
+    question: FilledText | None = None
+    question_id: Name | StrictInt | None = Field(None, description="A bank question, by its id or your own.")
     answer: Text = Field(description="The candidate's answer. It may be empty.")
     policy: Name | None = Field(None, description=f"The scoring policy. The default is `{DEFAULT_POLICY}`.")
     language: Language | None = Field(None, description="Of the feedback. The default is the answer's.")
     contexts: list[Text] | None = Field(None, max_length=MAX_CONTEXTS, description="Retrieved passages.")
+    signals: list[Signal] | None = Field(
+        None, max_length=3, description="To measure, beside the policy's own."
+    )
+    transcript: bool = Field(
+        False, description="The answer is speech: fillers and misheard terms cost nothing."
+    )
     interview_id: Name | None = None
     candidate_id: Name | None = None
     metadata: Metadata | None = Field(None, description="Yours. It is stored and returned, and never judged.")
@@ -34,13 +41,26 @@ class JudgmentRequest(RubricFields):
     difficulty: Text | StrictInt | float | None = Field(None, description="Kept in `metadata`.")
     tags: list[Text] | Text | None = Field(None, description="Kept in `metadata`.")
 
-    def submission(self) -> Submission:
+    @model_validator(mode="after")
+    def _one_question(self) -> Self:
+        inline = [
+            name for name in ("question", *RubricFields.model_fields) if getattr(self, name) is not None
+        ]
+        if self.question_id is None and self.question is None:
+            raise ValueError("Give `question` or `question_id`")
+        if self.question_id is not None and inline:
+            raise ValueError(f"`question_id` brings its own `{inline[0]}`; give one or the other")
+        return self
+
+    def submission(self, question: Question) -> Submission:
         return Submission(
-            question=self.question_with(self.question),
+            question=question,
             answer=self.answer,
             policy=self.policy or DEFAULT_POLICY,
             language=self.language,
             contexts=tuple(self.contexts or ()),
+            signals=tuple(self.signals or ()),
+            transcript=self.transcript,
         )
 
     def all_metadata(self) -> dict[str, Any]:
@@ -55,19 +75,11 @@ class JudgmentQuery(PageQuery):
     status: Status | None = None
     type: QuestionType | None = None
     flag: Flag | None = None
+    question_id: UUID | None = None
     candidate_id: Name | None = None
     interview_id: Name | None = None
     created_after: Utc | None = Field(None, description="Inclusive. A time with no offset is UTC.")
     created_before: Utc | None = Field(None, description="Exclusive.")
-
-
-class Calibrated(BaseModel):
-    """An estimate of the percent that a person would give, with a 90% interval."""
-
-    percent: float
-    low: float
-    high: float
-    calibration_id: UUID
 
 
 class Judgment(BaseModel):
@@ -102,6 +114,8 @@ class Judgment(BaseModel):
     usage: Usage
     failure: Failure | None = None
     question: str | None = None
+    question_id: UUID | None = Field(None, description="Set for a bank question.")
+    question_version: int | None = None
     answer: str | None = None
     interview_id: str | None = None
     candidate_id: str | None = None

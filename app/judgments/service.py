@@ -1,8 +1,6 @@
 """A judgment's life: accepted, judged, and perhaps retried or regraded."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
 from uuid import UUID
 
 from sqlalchemy import RowMapping, select
@@ -11,14 +9,17 @@ from sqlalchemy.exc import IntegrityError
 from app import logs
 from app.audit import store as audit
 from app.audit.failures import noted_on
+from app.db import subjects
 from app.errors import ConflictError
+from app.estimates.service import Estimates
 from app.jobs.runner import through_outages
 from app.judging.once import digest
 from app.judgments import store
 from app.judgments.records import Entry
 from app.judgments.schemas import Judgment, JudgmentAudit, JudgmentQuery, JudgmentRequest
-from app.judgments.tables import result_contents
+from app.judgments.tables import judgments, result_contents
 from app.providers.trail import Trail
+from app.questions import lookup
 from app.runtime import Runtime
 from app.web.paging import Page
 
@@ -26,14 +27,23 @@ from app.web.paging import Page
 class Judgments:
     def __init__(self, runtime: Runtime) -> None:
         self._db, self._pipeline, self._runner = runtime.db, runtime.pipeline, runtime.runner
+        self._estimates = runtime.of(Estimates)
 
     async def create(
         self, request: JudgmentRequest, wait: float, idempotency_key: str | None = None
     ) -> Judgment:
-        entry = Entry(
-            request.submission(), request.candidate_id, request.interview_id, request.all_metadata()
-        )
-        return await self.get(await self.accept(entry, idempotency_key), wait)
+        return await self.get(await self.accept(await self.entry_for(request), idempotency_key), wait)
+
+    async def entry_for(self, request: JudgmentRequest) -> Entry:
+        who = (request.candidate_id, request.interview_id)
+        if request.question is not None:
+            return Entry(
+                request.submission(request.question_with(request.question)), *who, request.all_metadata()
+            )
+        async with self._db.read() as connection:
+            banked = await lookup.current(connection, str(request.question_id))
+        metadata = banked.metadata | request.all_metadata()
+        return Entry(request.submission(banked.question), *who, metadata, None, banked.id, banked.version)
 
     async def accept(self, entry: Entry, idempotency_key: str | None = None) -> UUID:
         """Commit the answer, and only then start on it."""
@@ -78,7 +88,7 @@ class Judgments:
 
     async def retry(self, judgment_id: UUID, wait: float) -> Judgment:
         async with self._db.write() as connection:
-            moved = await store.move(connection, judgment_id, "failed", "pending")
+            moved = await subjects.move(connection, judgments, judgment_id, "failed", "pending")
             row = await store.row_of(connection, judgment_id)
         if not moved:
             raise ConflictError(
@@ -99,7 +109,7 @@ class Judgments:
         return await self.get(await self.accept(entry, idempotency_key), wait)
 
     def recover(self) -> None:
-        self._runner.recover(self._pending_before, self._resume)
+        self._runner.recover(judgments, self._resume)
 
     async def _row(self, judgment_id: UUID) -> RowMapping:
         async with self._db.read() as connection:
@@ -108,16 +118,12 @@ class Judgments:
     async def _accepted_before(self, entry: Entry, key: str) -> UUID:
         async with self._db.read() as connection:
             row = await store.row_with_key(connection, key)
-        if row is None or (row.status != "erased" and Entry.of(row) != entry):
+        if row is None or (row.status != "erased" and not entry.repeats(Entry.of(row))):
             raise ConflictError(
                 "This Idempotency-Key was used for another request.", code="idempotency_key_reused"
             )
         judgment_id: UUID = row.id
         return judgment_id
-
-    async def _pending_before(self, moment: datetime) -> Sequence[UUID]:
-        async with self._db.read() as connection:
-            return await store.pending_before(connection, moment)
 
     async def _resume(self, judgment_id: UUID) -> None:
         row = await through_outages(lambda: self._row(judgment_id))
@@ -128,7 +134,8 @@ class Judgments:
         trail = Trail(fresh=entry.regrade_of is not None)
         run, outcome = audit.Run(judgment_id, self._pipeline.identity(entry.submission.policy), trail), None
         with noted_on(run):
-            outcome = await self._pipeline.judge(entry.submission, trail)
+            judged = await self._pipeline.judge(entry.submission, trail)
+            outcome = await self._estimates.added_to(judged, entry.submission, trail)
             run.judge = outcome.judge
 
         async def finish() -> None:

@@ -1,19 +1,26 @@
 """The SQL behind judgments. Each function works inside its caller's transaction."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from uuid import UUID, uuid4
 
-from sqlalchemy import RowMapping, func, insert, select, update
+from sqlalchemy import RowMapping, func, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app.audit import store as audit
+from app.db import subjects
 from app.db.base import now
 from app.errors import NotFoundError
 from app.judging.verdict import Outcome
 from app.judgments.records import JUDGMENTS, Entry, judgment_of, result_rows
-from app.judgments.schemas import Judgment, JudgmentQuery, Status
-from app.judgments.tables import judgment_contents, judgments, result_contents, result_flags, results
+from app.judgments.schemas import Judgment, JudgmentQuery
+from app.judgments.tables import (
+    judgment_contents,
+    judgment_questions,
+    judgments,
+    result_contents,
+    result_flags,
+    results,
+)
 from app.web.paging import Page, page_of
 
 
@@ -42,20 +49,17 @@ async def add(connection: AsyncConnection, entry: Entry, idempotency_hash: str |
             "interview_id": entry.interview_id,
         },
     )
+    if entry.question_id:
+        banked = {"question_id": entry.question_id, "question_version": entry.question_version}
+        await connection.execute(insert(judgment_questions), {"judgment_id": judgment_id, **banked})
     return judgment_id
-
-
-async def move(connection: AsyncConnection, judgment_id: UUID, before: Status, after: Status) -> bool:
-    """Change the status if it is `before`. Of two that race for it, one gets True."""
-    moved = await connection.execute(
-        update(judgments).filter_by(id=judgment_id, status=before).values(status=after)
-    )
-    return moved.rowcount == 1
 
 
 async def finish(connection: AsyncConnection, run: audit.Run, outcome: Outcome | None) -> None:
     """End a pending judgment. If it has ended or been erased meanwhile, nothing is written."""
-    if not await move(connection, run.subject_id, "pending", "completed" if outcome else "failed"):
+    if not await subjects.move(
+        connection, judgments, run.subject_id, "pending", "completed" if outcome else "failed"
+    ):
         return
     await audit.append(connection, run)
     if outcome:
@@ -88,6 +92,7 @@ async def page(connection: AsyncConnection, wanted: JudgmentQuery) -> Page[Judgm
     equal = (
         (judgments.c.status, wanted.status),
         (func.coalesce(results.c.type, judgments.c.given_type), wanted.type),
+        (judgment_questions.c.question_id, wanted.question_id),
         (judgment_contents.c.candidate_id, wanted.candidate_id),
         (judgment_contents.c.interview_id, wanted.interview_id),
     )
@@ -101,8 +106,3 @@ async def page(connection: AsyncConnection, wanted: JudgmentQuery) -> Page[Judgm
         query = query.where(judgments.c.created_at < wanted.created_before)
     rows, cursor = await page_of(connection, query, judgments, wanted)
     return Page(items=await present(connection, rows), next=cursor)
-
-
-async def pending_before(connection: AsyncConnection, moment: datetime) -> Sequence[UUID]:
-    query = select(judgments.c.id).where(judgments.c.status == "pending", judgments.c.created_at < moment)
-    return (await connection.scalars(query.order_by(judgments.c.created_at))).all()

@@ -1,18 +1,23 @@
 from sqlalchemy import JSON, Column, Double, ForeignKey, Index, Integer, String, Text, Uuid
 
-from app.db.base import Moment, content, facts
+from app.db.base import content, facts, subjects
 
-judgments = facts(
+judgments = subjects(
     "judgments",
-    Column("id", Uuid, primary_key=True),
-    Column("status", String(16), nullable=False),
     Column("policy", String(64), nullable=False),
     Column("given_type", String(8)),
     Column("regrade_of", Uuid, ForeignKey("judgments.id")),
     Column("idempotency_hash", String(64), unique=True),
-    Column("created_at", Moment, nullable=False),
     Index("ix_judgments_created_at", "created_at", "id"),
     Index("ix_judgments_status", "status", "created_at", "id"),
+)
+
+# The version of a bank question that a judgment was made by.
+judgment_questions = facts(
+    "judgment_questions",
+    Column("judgment_id", Uuid, ForeignKey("judgments.id"), primary_key=True),
+    Column("question_id", Uuid, nullable=False, index=True),
+    Column("question_version", Integer, nullable=False),
 )
 
 judgment_contents = content(

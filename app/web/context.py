@@ -1,12 +1,25 @@
 """What a route can ask for."""
 
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any, Protocol, TypeVar
+from uuid import UUID
 
-from fastapi import Depends, Header, Query, Request
+from fastapi import Depends, Header, Query, Request, Response
 
 from app.runtime import Runtime
 
 MAX_WAIT = 120
+
+
+class _HasStatus(Protocol):
+    @property
+    def id(self) -> UUID: ...
+
+    @property
+    def status(self) -> str: ...
+
+
+Subject = TypeVar("Subject", bound=_HasStatus)
 
 
 async def _runtime(request: Request) -> Runtime:
@@ -15,6 +28,25 @@ async def _runtime(request: Request) -> Runtime:
 
 
 CurrentRuntime = Annotated[Runtime, Depends(_runtime)]
+
+
+def provided(service: Callable[[Runtime], object]) -> Any:
+    """For `Annotated[Service, provided(Service)]`."""
+
+    async def provide(request: Request) -> object:
+        return (await _runtime(request)).of(service)
+
+    return Depends(provide)
+
+
+def located(subject: Subject, collection: str, response: Response) -> Subject:
+    """Say where a subject is, and answer 202 while it is pending."""
+    response.headers["Location"] = f"/v1/{collection}/{subject.id}"
+    if subject.status == "pending":
+        response.status_code = 202
+    return subject
+
+
 Wait = Annotated[float, Query(ge=0, le=MAX_WAIT, description="Seconds to wait for the result.")]
 IdempotencyKey = Annotated[
     str | None,

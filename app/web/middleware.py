@@ -14,6 +14,8 @@ from app.errors import ForbiddenError, TooLargeError
 from app.web.problems import problem, refusal
 
 MAX_BODY = 2**20
+MAX_UPLOAD = 20 * 2**20
+_FORM_OVERHEAD = 2**16
 
 
 def is_loopback(host: str) -> bool:
@@ -66,19 +68,22 @@ class BodyLimit(HttpMiddleware):
     """Refuses a large body by its declared length, or else as soon as that much has come."""
 
     async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
-        error = TooLargeError(f"The body is larger than the limit of 1 MiB ({MAX_BODY} bytes).")
+        headers = Headers(scope=scope)
+        upload = headers.get("content-type", "").lower().startswith("multipart/form-data")
+        limit, slack = (MAX_UPLOAD, _FORM_OVERHEAD) if upload else (MAX_BODY, 0)
+        error = TooLargeError(f"The body is larger than the limit of {limit // 2**20} MiB ({limit} bytes).")
         received = 0
 
         async def counting() -> Message:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
-            if received > MAX_BODY:
+            if received > limit + slack:
                 raise error
             return message
 
-        declared = int(Headers(scope=scope).get("content-length", 0))
-        await (refusal(error) if declared > MAX_BODY else self.app)(scope, counting, send)
+        declared = int(headers.get("content-length", 0))
+        await (refusal(error) if declared > limit + slack else self.app)(scope, counting, send)
 
 
 class LoopbackOnly(HttpMiddleware):

@@ -50,7 +50,8 @@ def problem(
 
 
 def refusal(error: RequestError) -> Response:
-    return problem(error.status, error.code, str(error))
+    headers = {"Retry-After": str(error.retry_after)} if error.retry_after else None
+    return problem(error.status, error.code, str(error), headers=headers)
 
 
 def documented(*errors: type[RequestError]) -> dict[int | str, dict[str, Any]]:

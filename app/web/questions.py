@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from app.judging.question import MAX_POINTS, KeyPoint, Question, QuestionType
+from app.judging.question import MAX_POINTS, KeyPoint, Pitfall, Question, QuestionType
 from app.web.fields import RequestModel, Text, not_blank, storable
 
 MAX_POINT_TEXT = 2000
@@ -19,12 +19,20 @@ class WeightedPoint(RequestModel):
     weight: float = Field(1, ge=0.01, le=1000, strict=True)
 
 
+class PenalisedPitfall(RequestModel):
+    text: PointText
+    penalty: float = Field(1, ge=0, le=1000, strict=True)
+
+
 def _as_object(value: Any) -> Any:
     return {"text": value} if isinstance(value, str) else value
 
 
 KeyPointField = Annotated[
     WeightedPoint, BeforeValidator(_as_object, json_schema_input_type=PointText | WeightedPoint)
+]
+PitfallField = Annotated[
+    PenalisedPitfall, BeforeValidator(_as_object, json_schema_input_type=PointText | PenalisedPitfall)
 ]
 
 
@@ -39,6 +47,11 @@ class RubricFields(RequestModel):
     required_count: int | None = Field(
         None, ge=1, le=MAX_POINTS, strict=True, description="How many items an open question asks for."
     )
+    pitfalls: list[PitfallField] | None = Field(
+        None,
+        max_length=MAX_POINTS,
+        description="Known misconceptions to look for, each with its own penalty.",
+    )
 
     def question_with(self, text: str) -> Question:
         return Question(
@@ -49,4 +62,5 @@ class RubricFields(RequestModel):
             ),
             type=self.type,
             required_count=self.required_count,
+            pitfalls=tuple(Pitfall(text=p.text, penalty=p.penalty) for p in self.pitfalls or ()),
         )

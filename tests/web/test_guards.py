@@ -54,7 +54,8 @@ async def test_an_allowed_origin_can_call_and_read_errors(start):
 async def test_readiness_follows_the_database_and_calls_no_provider(api, provider):
     assert await api.read("/readyz") == {"status": "ok"}
     away = Database(f"postgresql://127.0.0.1:{free_port()}/none")
-    object.__setattr__(api.runtime, "db", away)
+    await api.runtime.db.aclose()
+    api.runtime.db.engine = away.engine
     problem(await api.get("/readyz"), 503, "database_unavailable")
     problem(await api.submit(), 503, "database_unavailable")
     assert await api.read("/healthz") == {"status": "ok"}

@@ -1,0 +1,9 @@
+from app.runtime import Runtime
+
+
+class Batches:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+
+    def recover(self) -> None:
+        """Start the work that goes on without a request."""

@@ -1,0 +1,1 @@
+"""The statistics of agreement and calibration. No HTTP and no SQL."""

@@ -1,0 +1,1 @@
+"""Human labels, the judge's agreement with them, and calibrations fitted to them."""

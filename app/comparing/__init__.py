@@ -1,0 +1,1 @@
+"""The core for two or more answers."""

@@ -1,0 +1,43 @@
+"""What judgments, comparisons and the like have in common. Each function works in its caller's transaction."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from uuid import UUID
+
+from sqlalchemy import Column, Table, Uuid, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from app.db.base import facts
+
+# A subject that holds words copied from another loses its content when that other is erased.
+sources = facts(
+    "sources",
+    Column("source_id", Uuid, primary_key=True),
+    Column("subject_id", Uuid, primary_key=True),
+)
+
+
+async def move(connection: AsyncConnection, table: Table, subject_id: UUID, before: str, after: str) -> bool:
+    """Change the status if it is `before`. Of two that race for it, one gets True."""
+    moved = await connection.execute(
+        update(table).filter_by(id=subject_id, status=before).values(status=after)
+    )
+    return moved.rowcount == 1
+
+
+async def hold_unerased(connection: AsyncConnection, table: Table, ids: Collection[UUID]) -> set[UUID]:
+    """Those that are not erased, and now cannot be until the transaction ends. Ask before copying their words."""
+    query = select(table.c.id).where(table.c.id.in_(ids), table.c.status != "erased").order_by(table.c.id)
+    return set(await connection.scalars(query.with_for_update(read=True)))
+
+
+async def add_sources(connection: AsyncConnection, subject_id: UUID, ids: Collection[UUID]) -> None:
+    if ids:
+        await connection.execute(
+            insert(sources), [{"source_id": i, "subject_id": subject_id} for i in set(ids)]
+        )
+
+
+async def pending_before(connection: AsyncConnection, table: Table, moment: datetime) -> Sequence[UUID]:
+    query = select(table.c.id).where(table.c.status == "pending", table.c.created_at < moment)
+    return (await connection.scalars(query.order_by(table.c.created_at))).all()

@@ -1,0 +1,1 @@
+"""The active calibrations, and the estimate that they give each new judgment."""

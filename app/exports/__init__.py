@@ -1,0 +1,1 @@
+"""Stored judgments and comparisons, as files for other tools."""

@@ -1,0 +1,1 @@
+"""Whole interviews, and their reports."""
