@@ -1,0 +1,1 @@
+"""What people made of a judged answer. A label never changes what the judge said."""
