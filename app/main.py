@@ -11,6 +11,7 @@ from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 
 from app import errors, logs
+from app.access.loopback import LoopbackOnly
 from app.background import start_background_work
 from app.batches.routes import router as batches
 from app.calibration.routes import router as calibration
@@ -18,13 +19,14 @@ from app.comparisons.routes import router as comparisons
 from app.exports.routes import router as exports
 from app.interviews.routes import router as interviews
 from app.judgments.routes import router as judgments
+from app.policies.routes import router as policies
 from app.privacy.routes import router as privacy
 from app.questions.routes import router as questions
 from app.review.routes import router as review
 from app.runtime import open_runtime
 from app.settings import Settings, load_settings
 from app.web import health, problems
-from app.web.middleware import BodyLimit, LoopbackOnly, RequestLog
+from app.web.middleware import BodyLimit, RequestLog
 
 _ANY_ROUTE_MAY_GIVE = problems.documented(
     errors.RequestError,
@@ -67,7 +69,17 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 
 def _add_routes(app: FastAPI) -> None:
     v1 = APIRouter(prefix="/v1", responses=_ANY_ROUTE_MAY_GIVE)
-    for router in (judgments, questions, interviews, calibration, comparisons, batches, exports, privacy):
+    for router in (
+        judgments,
+        policies,
+        questions,
+        interviews,
+        calibration,
+        comparisons,
+        batches,
+        exports,
+        privacy,
+    ):
         v1.include_router(router)
     app.include_router(v1)
     app.include_router(review, include_in_schema=False)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
 from app.assembly import build_pipeline
+from app.audit.cache import DatabaseCache
 from app.db.engine import Database
 from app.db.migrate import migrate
 from app.db.shelf import DatabaseShelf
@@ -38,7 +39,10 @@ async def open_runtime(settings: Settings) -> AsyncIterator[Runtime]:
     async with AsyncExitStack() as stack:
         db = Database(settings.database_url)
         stack.push_async_callback(db.aclose)
-        pipeline = build_pipeline(settings, shelf=DatabaseShelf(db))
+        cache = DatabaseCache(db, settings.cache_days)
+        pipeline = build_pipeline(
+            settings, shelf=DatabaseShelf(db), cache=cache if settings.cache_days else None
+        )
         stack.push_async_callback(pipeline.aclose)
         await asyncio.to_thread(migrate, settings.database_url)
         runner = Runner(db)

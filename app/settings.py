@@ -70,6 +70,15 @@ class Settings(BaseSettings):
             return None
         return self._spec("llm_")
 
+    def embedder(self) -> ModelSpec | None:
+        """A provider's embedding model. A model's name alone means a local one."""
+        if not (self.embedding_provider or self.embedding_base_url or self.embedding_api_key):
+            return None
+        spec = self._spec("embedding_")
+        if not spec.profile.embedding_batch:
+            raise SetupError(f"JUDGE_EMBEDDING_PROVIDER: `{spec.provider}` has no embeddings")
+        return spec.model_copy(update={"timeout": self.llm_timeout or spec.timeout})
+
     def _spec(self, prefix: str) -> ModelSpec:
         given = {
             name.removeprefix(prefix): value

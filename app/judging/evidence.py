@@ -68,15 +68,15 @@ class Evidence:
         return tuple(checked)
 
     def mistakes(self, mistakes: tuple[Mistake, ...]) -> tuple[Mistake, ...]:
-        """One statement is one mistake, however often it is reported."""
-        kept: dict[Span, Mistake] = {}
-        for mistake in mistakes:
+        """One statement is one mistake, however often it is reported. Each listed pitfall counts for itself."""
+        kept: list[tuple[Span, Mistake]] = []
+        for mistake in sorted(mistakes, key=lambda mistake: mistake.pitfall is None):
             span = self.locate(mistake.quote)
-            if span and not any(span.overlaps(other) for other in kept):
-                kept[span] = replace(mistake, quote=self._answer[span])
+            if span and (mistake.pitfall or not any(span.overlaps(other) for other, _ in kept)):
+                kept.append((span, replace(mistake, quote=self._answer[span])))
                 if mistake.disputed:
                     self.flags.add("reference_disputed")
-        return tuple(kept.values())
+        return tuple(mistake for _, mistake in kept)
 
     def depth(self, depth: Depth) -> Depth:
         quote = self.quote(depth.quote) if depth.level else ""

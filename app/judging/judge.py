@@ -6,7 +6,7 @@ A judge gives findings and never a score. Its quotations are claims, which `scor
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
-from app.judging.question import Case, Question, Route
+from app.judging.question import Case, Pitfall, Question, Route
 from app.providers.trail import Trail
 
 JudgeKind = Literal["llm", "local", "rule"]
@@ -34,6 +34,8 @@ class Mistake:
     reason: str
     disputed: bool = False
     """It contradicts the reference, but the reference is what is wrong."""
+    pitfall: Pitfall | None = None
+    """The listed misconception that it is, if any."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,8 @@ class Scope:
 
     correctness: bool = True
     depth: bool = True
+    one_call: bool = False
+    """Coverage and correctness in one call, which is cheaper and less consistent. There is no depth."""
 
 
 class Judge(Protocol):

@@ -29,7 +29,8 @@ class Llm:
 
     def prompt_on(self, step: str, case: Case, **values: Any) -> Prompt:
         """The prompt of a step that looks at an answer."""
-        return self.prompt(step, **vars(case) | values)
+        shown: dict[str, Any] = vars(case) | {"exemplar": case.exemplar} | values
+        return self.prompt(step, **shown)
 
     async def ask(self, prompt: Prompt, shape: type[Shape], trail: Trail, *, extra_tokens: int = 0) -> Shape:
         """The reply, validated against `shape` whether or not the provider enforced it."""
@@ -54,6 +55,8 @@ class Llm:
 
 async def together(*work: Awaitable[Any]) -> list[Any]:
     """Run side by side and to the end, so that the audit is whole. Any failure fails all; a final one leads."""
+    if len(work) == 1:
+        return [await work[0]]
     results = await asyncio.gather(*work, return_exceptions=True)
     if failures := [result for result in results if isinstance(result, BaseException)]:
         raise min(failures, key=lambda error: isinstance(error, JudgeError) and error.retryable)

@@ -1,5 +1,6 @@
 """The judge that asks a language model."""
 
+from collections.abc import Awaitable
 from dataclasses import replace
 from typing import Any
 
@@ -9,10 +10,11 @@ from app.judging.language import question_language
 from app.judging.llm import Llm, together
 from app.judging.once import digest
 from app.judging.question import Case, Question, Route
+from app.providers.structured import Reply
 from app.providers.trail import Trail
 
-_STEPS = ("route", "key_points", "coverage", "correctness", "depth")
-_TOKENS_A_POINT = 150
+_STEPS = ("route", "key_points", "coverage", "correctness", "depth", "fast")
+_TOKENS_A_VERDICT = 150
 
 
 class LlmJudge:
@@ -44,40 +46,36 @@ class LlmJudge:
 
     async def examine(self, case: Case, scope: Scope, trail: Trail) -> Findings:
         """One call for each quality: a model that weighs several in one prompt is less consistent."""
-        rubric = case.rubric
-        shapes = {"coverage": replies.coverage_reply(len(rubric.key_points), rubric.type)}
-        if scope.correctness:
-            shapes["correctness"] = replies.CorrectnessReply
-        if scope.depth:
-            shapes["depth"] = replies.DepthReply
-        room = {"coverage": _TOKENS_A_POINT * len(rubric.key_points)}
-        calls = (
-            self.llm.ask(
-                self.llm.prompt_on(step, case),
-                shape,
-                trail,
-                extra_tokens=room.get(step, 0),
+        points, kind, pitfalls = len(case.rubric.key_points), case.rubric.type, len(case.question.pitfalls)
+
+        def ask(step: str, shape: type[Reply], verdicts: int = 0) -> Awaitable[Any]:
+            prompt = self.llm.prompt_on(step, case)
+            return self.llm.ask(prompt, shape, trail, extra_tokens=_TOKENS_A_VERDICT * verdicts)
+
+        if scope.one_call:
+            reply = await ask("fast", replies.fast_reply(points, kind, pitfalls), points + pitfalls)
+            return replace(
+                _findings(case, reply), mistakes=replies.mistakes_in(reply, case.question.pitfalls)
             )
-            for step, shape in shapes.items()
-        )
-        return _findings(case, **dict(zip(shapes, await together(*calls), strict=True)))
+        calls = {"coverage": ask("coverage", replies.coverage_reply(points, kind), points)}
+        if scope.correctness:
+            calls["correctness"] = ask("correctness", replies.correctness_reply(pitfalls), pitfalls)
+        if scope.depth:
+            calls["depth"] = ask("depth", replies.DepthReply)
+        return _findings(case, **dict(zip(calls, await together(*calls.values()), strict=True)))
 
 
 def _findings(
-    case: Case,
-    coverage: Any,
-    correctness: replies.CorrectnessReply | None = None,
-    depth: replies.DepthReply | None = None,
+    case: Case, coverage: Any, correctness: Any = None, depth: replies.DepthReply | None = None
 ) -> Findings:
     verdicts = zip(replies.in_order(coverage.points), case.rubric.key_points, strict=True)
-    findings = Findings(
+    return Findings(
         points=tuple(verdict.finding(point.text) for verdict, point in verdicts),
         unlisted=tuple(item.finding() for item in coverage.other_items) if case.rubric.type == "open" else (),
+        mistakes=replies.mistakes_in(correctness, case.question.pitfalls) if correctness else None,
         depth=depth.depth() if depth else None,
         advice=Advice(
             coverage.advice, correctness.advice if correctness else "", depth.advice if depth else ""
         ),
+        remarks=correctness.reason if correctness else "",
     )
-    if correctness is None:
-        return findings
-    return replace(findings, mistakes=replies.mistakes_in(correctness.errors), remarks=correctness.reason)

@@ -24,6 +24,22 @@ _PHRASES: dict[str, dict[Language, str]] = {
         "en": "Earned {earned:g} of {maximum:g} for coverage and lost {lost:g} for wrong statements.",
         "zh": "要点得 {earned:g} 分（满分 {maximum:g} 分），错误陈述扣 {lost:g} 分。",
     },
+    "off_topic": {
+        "en": "Not read by the model: the answer is too far from the reference to be on the topic.",
+        "zh": "回答与参考答案相差太远，判为偏题，未交给模型评审。",
+    },
+    "blend": {
+        "en": "{share:.0%} of the score is the similarity to the reference, {cosine:.2f}.",
+        "zh": "分数的 {share:.0%} 来自与参考答案的相似度（{cosine:.2f}）。",
+    },
+    "split": {
+        "en": "The judges differed ({votes}), and the median counts. One said: {reason}",
+        "zh": "评审意见不一（{votes}），取中位数。其中一位的理由：{reason}",
+    },
+    "improve": {
+        "en": "Answer each part of the question precisely, and say why it is so.",
+        "zh": "请准确回答题目的每个部分，并说明原因。",
+    },
     "fix": {"en": "Check this statement again: “{quote}”.", "zh": "请重新核对这一说法：“{quote}”。"},
     "add": {"en": "Explain this point more fully: “{point}”.", "zh": "请把这一点讲清楚：“{point}”。"},
     "more": {

@@ -79,3 +79,10 @@ class Case:
     """The answer was spoken, and written down by speech recognition."""
     follow_up: str | None = None
     """A further question that was asked. Its answer is the end of `answer`."""
+    background: tuple[str, ...] = ()
+    """Critiques of the answer that the judge may learn from. They are never evidence."""
+
+    @property
+    def exemplar(self) -> str:
+        """The reference, or with none the key points."""
+        return self.question.reference or "\n".join(point.text for point in self.rubric.key_points)

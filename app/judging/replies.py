@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, StringConstraints, create_model
 
 from app.judging.judge import Depth, Finding, Mistake
-from app.judging.question import MAX_POINTS, QuestionType
+from app.judging.question import MAX_POINTS, Pitfall, QuestionType
 from app.providers.structured import Reply
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -62,26 +62,69 @@ class Error(Reply):
     verdict: Literal["wrong", "disputed", "acceptable"]
 
 
-def mistakes_in(errors: list[Error]) -> tuple[Mistake, ...]:
-    return tuple(
-        Mistake(error.evidence, error.reason, error.verdict == "disputed")
-        for error in errors
-        if error.verdict != "acceptable"
+class Misconception(Reply):
+    evidence: str
+    reason: str
+    stated: bool
+
+
+def mistakes_in(reply: Any, pitfalls: tuple[Pitfall, ...]) -> tuple[Mistake, ...]:
+    """The mistakes in a reply that has the fields of `_error_fields`."""
+    named = zip(in_order(reply.misconceptions), pitfalls, strict=True) if pitfalls else ()
+    return (
+        *(Mistake(each.evidence, each.reason, pitfall=pitfall) for each, pitfall in named if each.stated),
+        *(
+            Mistake(error.evidence, error.reason, error.verdict == "disputed")
+            for error in reply.errors
+            if error.verdict != "acceptable"
+        ),
     )
+
+
+def _point_fields(points: int, question_type: QuestionType) -> dict[str, Any]:
+    fields: dict[str, Any] = {"points": (numbered("p", points, Point), ...)}
+    return fields | ({"other_items": (list[Item], ...)} if question_type == "open" else {})
+
+
+def _error_fields(pitfalls: int) -> dict[str, Any]:
+    fields: dict[str, Any] = (
+        {"misconceptions": (numbered("m", pitfalls, Misconception), ...)} if pitfalls else {}
+    )
+    return fields | {"errors": (list[Error], ...)}
 
 
 @lru_cache(maxsize=512)
 def coverage_reply(points: int, question_type: QuestionType) -> type[Reply]:
-    fields: dict[str, Any] = {"points": (numbered("p", points, Point), ...)}
-    if question_type == "open":
-        fields["other_items"] = (list[Item], ...)
-    return create_model("CoverageReply", __base__=Reply, **fields, advice=(str, ...))
+    return create_model(
+        "CoverageReply", __base__=Reply, **_point_fields(points, question_type), advice=(str, ...)
+    )
 
 
-class CorrectnessReply(Reply):
-    reason: str
-    errors: list[Error]
-    advice: str
+@lru_cache(maxsize=512)
+def correctness_reply(pitfalls: int) -> type[Reply]:
+    return create_model(
+        "CorrectnessReply", __base__=Reply, reason=(str, ...), **_error_fields(pitfalls), advice=(str, ...)
+    )
+
+
+@lru_cache(maxsize=512)
+def fast_reply(points: int, question_type: QuestionType, pitfalls: int) -> type[Reply]:
+    fields = _point_fields(points, question_type) | _error_fields(pitfalls)
+    return create_model("FastReply", __base__=Reply, **fields, advice=(str, ...))
+
+
+@lru_cache(maxsize=512)
+def mark_reply(low: int, high: int) -> type[Reply]:
+    """One whole number on a scale, after its evidence and reason."""
+    scale = Field(ge=low, le=high, json_schema_extra={"enum": list(range(low, high + 1))})
+    return create_model(
+        "MarkReply",
+        __base__=Reply,
+        evidence=(str, ...),
+        reason=(str, ...),
+        score=(int, scale),
+        advice=(str, ...),
+    )
 
 
 class DepthReply(Reply):

@@ -14,7 +14,7 @@ class Rubrics:
 
     async def of(self, question: Question, trail: Trail) -> Rubric:
         """The rubric, made before any answer is seen, and once for each question and judge."""
-        route = _plain_route(question)
+        route = plain_route(question)
         if route and question.key_points:
             return _rubric(question, route, question.key_points)
         return await self._once.get(self._key(question), Rubric, lambda: self._make(question, route, trail))
@@ -26,7 +26,7 @@ class Rubrics:
         whole = KeyPoint(text=question.reference or question.text)
         return _rubric(
             question,
-            _plain_route(question) or _as_given(question, likely_route(question.text)),
+            plain_route(question) or _as_given(question, likely_route(question.text)),
             question.key_points or (whole,),
         )
 
@@ -42,7 +42,7 @@ class Rubrics:
         return _rubric(question, route, points)
 
 
-def _plain_route(question: Question) -> Route | None:
+def plain_route(question: Question) -> Route | None:
     """The route where the author or the wording leaves no doubt."""
     if question.type == "fact":
         return Route(type="fact")

@@ -8,7 +8,7 @@ from app.judging.evidence import Checked
 from app.judging.feedback import feedback_for
 from app.judging.judge import Finding, Findings
 from app.judging.question import Case, Rubric
-from app.judging.verdict import ErrorVerdict, PointVerdict, Verdict, percent_of
+from app.judging.verdict import Calculation, ErrorVerdict, PointVerdict, Verdict, percent_of
 
 HIT = 0.5
 
@@ -18,7 +18,12 @@ def score(case: Case, checked: Checked, error_penalty: float = 1.0) -> Verdict:
     analysis = weigh(case.rubric, findings)
     mistakes = findings.mistakes or ()
     errors = tuple(
-        ErrorVerdict(evidence=mistake.quote, reason=mistake.reason, penalty=error_penalty)
+        ErrorVerdict(
+            evidence=mistake.quote,
+            reason=mistake.reason,
+            penalty=mistake.pitfall.penalty if mistake.pitfall else error_penalty,
+            pitfall=mistake.pitfall.text if mistake.pitfall else None,
+        )
         for mistake in mistakes
         if not mistake.disputed
     )
@@ -50,6 +55,14 @@ def score(case: Case, checked: Checked, error_penalty: float = 1.0) -> Verdict:
         feedback=feedback_for(case, checked, analysis, errors),
         signals=dict(findings.signals),
         flags=checked.flags,
+        calculation=Calculation(
+            formula="max(0, dot(weights, credits) - sum(penalties))",
+            values={
+                "weights": [point.weight for point in analysis],
+                "credits": [point.credit for point in analysis],
+                "penalties": [error.penalty for error in errors],
+            },
+        ),
     )
 
 
@@ -61,16 +74,20 @@ def weigh(rubric: Rubric, findings: Findings) -> tuple[PointVerdict, ...]:
     else:
         weights = _with_stand_ins(rubric, findings)
     return tuple(
-        PointVerdict(
-            point=item.point,
-            weight=weight,
-            credit=item.credit,
-            hit=item.credit >= HIT,
-            listed=index < len(findings.points),
-            evidence=item.quote or None,
-            reason=item.reason,
-        )
+        point_verdict(item, weight, listed=index < len(findings.points))
         for index, (item, weight) in enumerate(zip(items, weights, strict=True))
+    )
+
+
+def point_verdict(finding: Finding, weight: float, *, listed: bool = True) -> PointVerdict:
+    return PointVerdict(
+        point=finding.point,
+        weight=weight,
+        credit=finding.credit,
+        hit=finding.credit >= HIT,
+        listed=listed,
+        evidence=finding.quote or None,
+        reason=finding.reason,
     )
 
 

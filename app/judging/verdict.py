@@ -14,6 +14,8 @@ Flag = Literal[
     "generated_rubric",
     "reference_disputed",
     "needs_review",
+    "unstable",
+    "off_topic",
 ]
 
 
@@ -37,6 +39,7 @@ class ErrorVerdict(Frozen):
     evidence: str = Field(description="The answer's own words.")
     reason: str
     penalty: float = Field(description="The points that it takes off.")
+    pitfall: str | None = Field(None, description="The listed misconception that it is, if any.")
 
 
 class JudgeInfo(Frozen):
@@ -45,6 +48,18 @@ class JudgeInfo(Frozen):
     kind: JudgeKind = Field(description="`rule` where no model was needed.")
     model: str | None
     version: str = Field(description="A hash of the policy, the prompts and the models.")
+
+
+class Calculation(Frozen):
+    """How the score follows from the verdicts."""
+
+    formula: str = Field(
+        description="An expression over `values`, `min_score` and `max_score`. `dot` sums pairwise products."
+    )
+    values: dict[str, float | list[float]] = Field(default_factory=dict)
+    basis: Literal["logprobs", "samples", "stated"] | None = Field(
+        None, description="For `g_eval`: token probabilities, the mean of samples, or the one stated score."
+    )
 
 
 class Calibrated(Frozen):
@@ -60,6 +75,7 @@ class Verdict(Frozen):
     """A score with all that it rests on."""
 
     score: float
+    min_score: float = 0
     max_score: float
     percent: float
     analysis: tuple[PointVerdict, ...] = ()
@@ -68,8 +84,14 @@ class Verdict(Frozen):
     reasoning: str
     feedback: str
     signals: dict[str, float | None] = Field(default_factory=dict)
+    signal_notes: dict[str, str] = Field(default_factory=dict)
     flags: frozenset[Flag] = frozenset()
+    calculation: Calculation
+    samples: tuple[float, ...] = ()
     calibrated: Calibrated | None = None
+
+    def flagged(self, *flags: Flag) -> "Verdict":
+        return self.model_copy(update={"flags": self.flags | set(flags)})
 
 
 class Outcome(Frozen):

@@ -7,13 +7,14 @@ from uuid import UUID
 from sqlalchemy import RowMapping, select
 
 from app.audit.store import Summary
+from app.judging import similarity
 from app.judging.pipeline import Submission
 from app.judging.verdict import Outcome
 from app.judgments.schemas import Judgment
 from app.judgments.tables import judgment_contents, judgment_questions, judgments, result_contents, results
 
 # Whatever is not named here is content, so a new field is erasable unless someone decides otherwise.
-_FIGURES = ("dimensions", "signals", "flags", "calibrated")
+_FIGURES = ("dimensions", "signals", "flags", "min_score", "calculation", "samples", "calibrated")
 _FIGURES_OF_EACH = {"analysis": ("weight", "credit", "hit", "listed"), "error_analysis": ("penalty",)}
 _SCORES = ("score", "max_score", "percent")
 
@@ -111,9 +112,14 @@ def _verdict_fields(row: RowMapping) -> dict[str, Any]:
             words | figures for words, figures in zip(row.words[name], row.figures[name], strict=True)
         ]
     listed = [point for point in fields["analysis"] if point["listed"]]
-    return fields | {
-        **{name: row[name] for name in ("type", "type_source", "required_count", "language", *_SCORES)},
-        "key_points_hit": [point["point"] for point in listed if point["hit"]],
-        "key_points_missed": [point["point"] for point in listed if not point["hit"]],
-        "errors": [error["evidence"] for error in fields["error_analysis"]],
-    }
+    return (
+        {"min_score": 0}
+        | fields
+        | {
+            "similarity_band": similarity.band(fields["signals"].get("similarity")),
+            **{name: row[name] for name in ("type", "type_source", "required_count", "language", *_SCORES)},
+            "key_points_hit": [point["point"] for point in listed if point["hit"]],
+            "key_points_missed": [point["point"] for point in listed if not point["hit"]],
+            "errors": [error["evidence"] for error in fields["error_analysis"]],
+        }
+    )

@@ -7,7 +7,8 @@ from pydantic import BaseModel, Field, StrictInt, model_validator
 from app.audit.schemas import Audit, Failure, Usage
 from app.judging.pipeline import DEFAULT_POLICY, Submission
 from app.judging.question import Language, Question, QuestionType, Rubric, Signal, TypeSource
-from app.judging.verdict import Calibrated, ErrorVerdict, Flag, JudgeInfo, PointVerdict
+from app.judging.similarity import Band
+from app.judging.verdict import Calculation, Calibrated, ErrorVerdict, Flag, JudgeInfo, PointVerdict
 from app.web.fields import FilledText, Metadata, Name, RequestModel, Text, Utc
 from app.web.paging import PageQuery
 from app.web.questions import RubricFields
@@ -95,6 +96,7 @@ class Judgment(BaseModel):
     policy: str
     language: Language | None = None
     score: float | None = None
+    min_score: float | None = Field(None, description="The score of 0 percent.")
     max_score: float | None = None
     percent: float | None = None
     analysis: list[PointVerdict] = []
@@ -108,6 +110,12 @@ class Judgment(BaseModel):
     reasoning: str | None = None
     feedback: str | None = Field(None, description="One or two sentences for the candidate.")
     signals: dict[str, float | None] = Field({}, description="Measurements beside the score.")
+    signal_notes: dict[str, str] = Field({}, description="Why each signal that is null has no value.")
+    similarity_band: Band | None = None
+    samples: list[float] = Field(
+        [], description="The separate scores, where the policy judges more than once."
+    )
+    calculation: Calculation | None = None
     flags: list[Flag] = []
     calibrated: Calibrated | None = None
     judge: JudgeInfo | None = Field(None, description="Null while pending.")

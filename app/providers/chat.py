@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Protocol, TypeVar
 
-import httpx
 from pydantic_core import from_json, to_json
 
 from app.providers import anthropic_wire, openai_wire
@@ -15,6 +14,7 @@ from app.providers.failures import ProviderError, RefusalError, UnusableReplyErr
 from app.providers.pricing import charge
 from app.providers.prompt import Completion, Prompt, fewest_tokens
 from app.providers.spec import ModelSpec
+from app.providers.throttle import Traffic
 from app.providers.trail import Call, Trail
 from app.providers.wire import CutShortError, Wire
 
@@ -34,15 +34,12 @@ class ReplyCache(Protocol):
 
 class ChatModel:
     def __init__(
-        self,
-        spec: ModelSpec,
-        cache: ReplyCache | None = None,
-        transport: httpx.AsyncBaseTransport | None = None,
+        self, spec: ModelSpec, traffic: Traffic | None = None, cache: ReplyCache | None = None
     ) -> None:
         self.spec = spec
         self.dialect = Dialect.of(spec)
         self._wire = _WIRES[spec.profile.wire]
-        self._endpoint = Endpoint(spec, self._wire.PATH, transport)
+        self._endpoint = Endpoint(spec, self._wire.PATH, traffic or Traffic())
         self._cache = cache
         self._address = str(spec.url(self._wire.PATH))
 

@@ -24,7 +24,7 @@ from app.errors import JudgeError
 from app.providers.failures import ProviderError, UnusableReplyError, classify, error_in
 from app.providers.profiles import THROTTLED
 from app.providers.spec import ModelSpec
-from app.providers.throttle import Throttle
+from app.providers.throttle import Throttle, Traffic
 from app.providers.trail import Call, Trail
 
 T = TypeVar("T")
@@ -37,17 +37,17 @@ _backoff = wait_exponential(0.5, max=8) + wait_random(0, 0.25)
 
 
 class Endpoint:
-    def __init__(self, spec: ModelSpec, path: str, transport: httpx.AsyncBaseTransport | None = None) -> None:
+    def __init__(self, spec: ModelSpec, path: str, traffic: Traffic) -> None:
         self._spec = spec
         self._url = spec.url(path)
         self._key = spec.api_key.get_secret_value() if spec.api_key else ""
-        self._throttle = Throttle(spec.concurrency, spec.requests_per_minute, spec.tokens_per_minute)
+        self._throttle = Throttle(spec, traffic)
         headers = {"Content-Type": "application/json", **spec.profile.headers}
         if self._key:
             scheme = "Bearer " if spec.profile.key_header == "Authorization" else ""
             headers[spec.profile.key_header] = scheme + self._key
         self._http = httpx.AsyncClient(
-            transport=transport or _transport(self._url),
+            transport=_transport(self._url),
             headers=headers,
             # No read timeout: a provider that trickles blank lines would never trip it.
             timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),
@@ -69,7 +69,7 @@ class Endpoint:
         self, body: dict[str, Any], call: Call, trail: Trail, tokens: int
     ) -> AsyncIterator[Any]:
         """Send one request and yield the reply's JSON. A `JudgeError` from the block is noted on the call."""
-        async with self._throttle.turn(tokens, background=trail.background) as ticket:
+        async with self._throttle.turn(tokens, background=trail.background) as settle:
             trail.begin(call)
             started = time.perf_counter()
             try:
@@ -79,8 +79,8 @@ class Endpoint:
                 raise
             finally:
                 call.duration_ms = round((time.perf_counter() - started) * 1000, 1)
-                if call.input_tokens is not None:
-                    ticket.tokens = call.input_tokens + (call.output_tokens or 0)
+                if settle and call.input_tokens is not None:
+                    await settle(call.input_tokens + (call.output_tokens or 0))
 
     async def _post(self, body: dict[str, Any], call: Call) -> Any:
         response, text = await self._receive(body, call)
@@ -90,7 +90,7 @@ class Endpoint:
         if not response.is_success or error_in(parsed):
             error = classify(self._spec.profile, response.status_code, response.headers, parsed, text)
             if error.code == THROTTLED and _worth_retrying(error):
-                self._throttle.pause(1 if error.wait is None else error.wait)
+                await self._throttle.pause(1 if error.wait is None else error.wait)
             raise error
         if parsed is None:
             raise UnusableReplyError("the body is not JSON")

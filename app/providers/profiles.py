@@ -32,6 +32,8 @@ class Profile:
     """Further fields of every chat request."""
     embedding_batch: int = 10
     """0 where the provider has no embeddings."""
+    embedding_bytes: int = 6000
+    """The most UTF-8 in one input. Some servers cut a longer one without notice, and others refuse it."""
     shortest_cut: int | None = None
     """Set where a long prompt is cut without notice: the fewest tokens that a cut can leave."""
     errors: Mapping[str, str] = field(default_factory=dict)
@@ -135,11 +137,14 @@ PROFILES: dict[str, Profile] = {
         body={"provider": {"require_parameters": True}},
     ),
     "vllm": Profile(base_url="http://localhost:8000/v1", bare_path="/v1"),
-    "ollama": Profile(base_url="http://localhost:11434/v1", bare_path="/v1", shortest_cut=1),
+    "ollama": Profile(
+        base_url="http://localhost:11434/v1", bare_path="/v1", shortest_cut=1, embedding_bytes=1400
+    ),
     "llama.cpp": Profile(
         base_url="http://localhost:8080/v1",
         bare_path="/v1",
         body={"chat_template_kwargs": {"enable_thinking": False}},
+        embedding_bytes=1400,
         errors=_LLAMA_ERRORS,
     ),
 }

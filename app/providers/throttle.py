@@ -1,60 +1,113 @@
 """Who may send to a provider, and when."""
 
 import asyncio
+import hashlib
 import time
-from collections import deque
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections import defaultdict, deque
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass
+
+from app.providers.spec import ModelSpec
+
+WINDOW = 60.0
+
+Settle = Callable[[int], Awaitable[None]]
+"""Corrects a request's reserved tokens to those that it used."""
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """What may be sent to one model in any window."""
+
+    account: str
+    requests: float | None
+    tokens: float | None
+
+    def has_room(self, requests: int, tokens: int, more_tokens: int) -> bool:
+        """A call that is larger than the whole allowance goes once the window is empty."""
+        too_many = self.requests is not None and requests + 1 > self.requests
+        too_large = self.tokens is not None and tokens + more_tokens > self.tokens
+        return not requests or not (too_many or too_large)
 
 
 @dataclass
-class Ticket:
-    """One request's share of the window. Set `tokens` once the real count is known."""
-
+class _Sent:
     at: float
     tokens: int
 
 
+class Traffic:
+    """What has been sent lately, and which providers asked for a pause. This one knows only its own process."""
+
+    def __init__(self, window: float = WINDOW) -> None:
+        self.window = window
+        self._sent: defaultdict[str, deque[_Sent]] = defaultdict(deque)
+        self._paused_until: dict[str, float] = {}
+
+    async def pause(self, provider: str, seconds: float) -> None:
+        self._paused_until[provider] = time.monotonic() + max(seconds, self.pause_left(provider))
+
+    def pause_left(self, provider: str) -> float:
+        return self._paused_until.get(provider, 0) - time.monotonic()
+
+    async def take(self, allowance: Allowance, tokens: int) -> Settle | None:
+        """Reserve one request with so many tokens, or None if the window is full."""
+        sent, now = self._sent[allowance.account], time.monotonic()
+        while sent and sent[0].at + self.window <= now:
+            sent.popleft()
+        if not allowance.has_room(len(sent), sum(each.tokens for each in sent), tokens):
+            return None
+        sent.append(mine := _Sent(now, tokens))
+
+        async def settle(used: int) -> None:
+            mine.tokens = used
+
+        return settle
+
+
 class Throttle:
-    """Caps calls in flight, and requests and tokens in any window. Background calls get half of each."""
+    """Caps one model's calls in flight, requests and tokens. Background calls get half of each."""
 
-    def __init__(
-        self, concurrency: int, requests: int | None, tokens: int | None, window: float = 60
-    ) -> None:
-        self._slots = asyncio.Semaphore(concurrency)
-        self._background_slots = asyncio.Semaphore(max(1, concurrency // 2))
+    def __init__(self, spec: ModelSpec, traffic: Traffic) -> None:
+        self._traffic = traffic
+        self._provider = _name(spec.url("").netloc.decode())
+        self._slots = asyncio.Semaphore(spec.concurrency)
+        self._background_slots = asyncio.Semaphore(max(1, spec.concurrency // 2))
         self._lines = {False: asyncio.Lock(), True: asyncio.Lock()}
-        self._requests, self._tokens, self._window = requests, tokens, window
-        self._sent: deque[Ticket] = deque()
-        self._paused_until = 0.0
+        account, requests, tokens = (
+            _name(self._provider + spec.model),
+            spec.requests_per_minute,
+            spec.tokens_per_minute,
+        )
+        self._allowances = {
+            background: Allowance(account, requests and requests * share, tokens and tokens * share)
+            for background, share in ((False, 1), (True, 0.5))
+            if requests or tokens
+        }
 
-    def pause(self, seconds: float) -> None:
-        """Hold back every call that has not been sent yet."""
-        self._paused_until = max(self._paused_until, time.monotonic() + seconds)
+    async def pause(self, seconds: float) -> None:
+        """Hold back every call to this provider that has not been sent yet, whatever its model."""
+        await self._traffic.pause(self._provider, seconds)
 
     @asynccontextmanager
-    async def turn(self, tokens: int, *, background: bool = False) -> AsyncIterator[Ticket]:
-        async with AsyncExitStack() as held:
-            if background:
-                await held.enter_async_context(self._background_slots)
-            await held.enter_async_context(self._slots)
+    async def turn(self, tokens: int, *, background: bool = False) -> AsyncIterator[Settle | None]:
+        async with self._background_slots if background else nullcontext(), self._slots:
             async with self._lines[background]:
-                while (delay := self._delay(tokens, 0.5 if background else 1)) > 0:
-                    # Look again each second: a finished call may have used less than it reserved.
-                    await asyncio.sleep(min(delay, 1))
-            ticket = Ticket(time.monotonic(), tokens)
-            if self._requests or self._tokens:
-                self._sent.append(ticket)
-            yield ticket
+                settle = await self._clearance(self._allowances.get(background), tokens)
+            yield settle
 
-    def _delay(self, tokens: int, share: float) -> float:
-        now = time.monotonic()
-        while self._sent and self._sent[0].at + self._window <= now:
-            self._sent.popleft()
-        full = (self._requests and len(self._sent) + 1 > self._requests * share) or (
-            self._tokens and sum(ticket.tokens for ticket in self._sent) + tokens > self._tokens * share
-        )
-        # A call that is larger than the whole allowance goes once the window is empty.
-        frees_at = self._sent[0].at + self._window if full and self._sent else now
-        return max(self._paused_until, frees_at) - now
+    async def _clearance(self, allowance: Allowance | None, tokens: int) -> Settle | None:
+        while True:
+            if (pause := self._traffic.pause_left(self._provider)) > 0:
+                await asyncio.sleep(pause)
+            elif allowance is None:
+                return None
+            elif settle := await self._traffic.take(allowance, tokens):
+                return settle
+            else:
+                await asyncio.sleep(self._traffic.window / 240)
+
+
+def _name(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]

@@ -1,8 +1,6 @@
 """What happens around every request."""
 
-import ipaddress
 import time
-from urllib.parse import urlsplit
 from uuid import uuid4
 
 import structlog
@@ -10,19 +8,12 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app import logs
-from app.errors import ForbiddenError, TooLargeError
+from app.errors import TooLargeError
 from app.web.problems import problem, refusal
 
 MAX_BODY = 2**20
 MAX_UPLOAD = 20 * 2**20
 _FORM_OVERHEAD = 2**16
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
 
 
 class HttpMiddleware:
@@ -84,36 +75,3 @@ class BodyLimit(HttpMiddleware):
 
         declared = int(headers.get("content-length", 0))
         await (refusal(error) if declared > limit + slack else self.app)(scope, counting, send)
-
-
-class LoopbackOnly(HttpMiddleware):
-    """With no key, keeps out the web pages that a browser on this machine has open.
-
-    A foreign `Host` is a DNS name rebound to this machine; a foreign `Origin` is a cross-site request.
-    """
-
-    def __init__(self, app: ASGIApp, origins: list[str]) -> None:
-        super().__init__(app)
-        self._origins = origins
-
-    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
-        error = self._objection(Headers(scope=scope))
-        await (refusal(error) if error else self.app)(scope, receive, send)
-
-    def _objection(self, headers: Headers) -> ForbiddenError | None:
-        host, origin = headers.get("host", ""), headers.get("origin")
-        if not is_loopback(_hostname(host)):
-            return ForbiddenError(
-                "With no JUDGE_API_KEY, the Host must be localhost or a loopback address.",
-                code="foreign_host",
-            )
-        if origin is None or origin == f"http://{host}" or not {origin, "*"}.isdisjoint(self._origins):
-            return None
-        return ForbiddenError("This Origin is not in JUDGE_CORS_ORIGINS.", code="foreign_origin")
-
-
-def _hostname(host: str) -> str:
-    try:
-        return urlsplit(f"//{host}").hostname or ""
-    except ValueError:
-        return ""

@@ -124,7 +124,7 @@ async def test_a_wrong_statement_costs_one_point_however_often_it_is_reported(ap
     judgment = await api.judge("；".join([*ITEMS, "另外主键不是索引"]), **OPEN)
     assert (judgment["score"], judgment["errors"]) == (2, ["主键不是索引"])
     assert judgment["error_analysis"] == [
-        {"evidence": "主键不是索引", "reason": "That is false.", "penalty": 1}
+        {"evidence": "主键不是索引", "reason": "That is false.", "penalty": 1, "pitfall": None}
     ]
 
 

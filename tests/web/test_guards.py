@@ -2,8 +2,10 @@ import re
 
 import pytest
 
+from app.access import keys
 from app.db.engine import Database
 from app.judgments.service import Judgments
+from tests.access.callers import new_key
 from tests.support.api import problem
 from tests.support.processes import free_port
 
@@ -79,3 +81,11 @@ async def test_the_docs_page_needs_nothing_from_outside(api):
     for asset in assets:
         assert asset.startswith("/")
         assert (await api.get(asset)).status_code == 200
+
+
+async def test_a_stored_key_lets_other_hosts_call_and_revoking_it_lets_nobody_in(api):
+    remote = {"Host": "judge.example", "Origin": SITE}
+    headers = await new_key(api, "client", name="site")
+    await api.judge(headers=remote | headers)
+    await keys.revoke(api.runtime.db, "site")
+    problem(await api.submit(headers=remote), 401, "unauthorized")
