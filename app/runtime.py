@@ -13,6 +13,7 @@ from app.db.migrate import migrate
 from app.db.shelf import DatabaseShelf
 from app.jobs.runner import Runner
 from app.judging.pipeline import Pipeline
+from app.providers.throttle import Traffic
 from app.settings import Settings
 
 Service = TypeVar("Service")
@@ -24,6 +25,7 @@ class Runtime:
     db: Database
     pipeline: Pipeline
     runner: Runner
+    traffic: Traffic
     _services: dict[object, Any] = field(default_factory=dict)
 
     def of(self, service: Callable[["Runtime"], Service]) -> Service:
@@ -39,12 +41,13 @@ async def open_runtime(settings: Settings) -> AsyncIterator[Runtime]:
     async with AsyncExitStack() as stack:
         db = Database(settings.database_url)
         stack.push_async_callback(db.aclose)
+        traffic = Traffic()
         cache = DatabaseCache(db, settings.cache_days)
         pipeline = build_pipeline(
-            settings, shelf=DatabaseShelf(db), cache=cache if settings.cache_days else None
+            settings, shelf=DatabaseShelf(db), cache=cache if settings.cache_days else None, traffic=traffic
         )
         stack.push_async_callback(pipeline.aclose)
         await asyncio.to_thread(migrate, settings.database_url)
         runner = Runner(db)
         stack.push_async_callback(runner.aclose)
-        yield Runtime(settings, db, pipeline, runner)
+        yield Runtime(settings, db, pipeline, runner, traffic)

@@ -77,6 +77,22 @@ async def start(configured):
 
 
 @pytest.fixture
+def start_with(start, tmp_path):
+    """Starts the application with this text as its JUDGE_CONFIG file."""
+
+    def starting(toml, **settings):
+        (tmp_path / "judge.toml").write_text(toml, encoding="utf-8")
+        return start(config=tmp_path / "judge.toml", **settings)
+
+    return starting
+
+
+@pytest.fixture
+def no_backoff(monkeypatch):
+    monkeypatch.setattr("app.providers.endpoint._backoff", lambda _: 0)
+
+
+@pytest.fixture
 async def api(start):
     return await start()
 

@@ -6,7 +6,7 @@ and the store lets only the first of them finish it.
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Collection, Coroutine, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, TypeVar
@@ -34,6 +34,11 @@ class Runner:
         self._db = db
         self._jobs: dict[UUID, asyncio.Task[None]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
+
+    @property
+    def running(self) -> Collection[UUID]:
+        """The subjects that this process is working on."""
+        return self._jobs.keys()
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Run until done or until the runner closes, whatever becomes of the request that asked."""

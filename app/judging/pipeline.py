@@ -41,7 +41,7 @@ class Submission(Frozen):
 
 class Pipeline:
     def __init__(self, roster: Roster, policies: Mapping[str, Policy], *, shelf: Shelf | None = None) -> None:
-        self._roster = roster
+        self.roster = roster
         self.once = Once(shelf)
         self.offers = {name: Offer(name, policy, roster, self.once) for name, policy in policies.items()}
         default = roster.panel(self.once)
@@ -53,13 +53,13 @@ class Pipeline:
 
     @property
     def ready(self) -> bool:
-        return self._roster.ready
+        return self.roster.ready
 
     async def load(self) -> None:
-        await self._roster.load()
+        await self.roster.load()
 
     async def aclose(self) -> None:
-        await self._roster.aclose()
+        await self.roster.aclose()
 
     def check(self, submission: Submission) -> None:
         """Refuse what this installation cannot judge, before it is accepted."""

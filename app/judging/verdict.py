@@ -16,6 +16,7 @@ Flag = Literal[
     "needs_review",
     "unstable",
     "off_topic",
+    "crowd_calls_failed",
 ]
 
 

@@ -9,7 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from app.audit import store as audit
 from app.db import subjects
 from app.db.base import now
-from app.errors import NotFoundError
+from app.errors import ConflictError, NotFoundError
 from app.judging.verdict import Outcome
 from app.judgments.records import JUDGMENTS, Entry, judgment_of, result_rows
 from app.judgments.schemas import Judgment, JudgmentQuery
@@ -27,6 +27,12 @@ from app.web.paging import Page, page_of
 async def add(connection: AsyncConnection, entry: Entry, idempotency_hash: str | None = None) -> UUID:
     """Store a pending judgment. A key that is taken raises `IntegrityError`."""
     judgment_id = uuid4()
+    if first := entry.regrade_of:
+        if not await subjects.hold_unerased(connection, judgments, [first]):
+            raise ConflictError("An erased judgment has no answer left to judge.", code="erased")
+        # Both hold one answer, so erasing either erases the other.
+        await subjects.add_sources(connection, judgment_id, [first])
+        await subjects.add_sources(connection, first, [judgment_id])
     await connection.execute(
         insert(judgments),
         {

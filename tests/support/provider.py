@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import json
+import math
 import re
 import threading
 import time
@@ -120,12 +121,78 @@ def literal_coverage(asked):
     return coverage(*(point("full", text) if text in asked.answer else point() for text in asked.points))
 
 
+def mark(score, evidence=""):
+    return {
+        "evidence": evidence,
+        "reason": f"Worth {score}.",
+        "score": score,
+        "advice": "Say more of the cost.",
+    }
+
+
+def clauses(asked):
+    parts = re.split(r"; | and ", asked.fenced("text").removeprefix("Well, ").rstrip("."))
+    return {"statements": [{"evidence": part, "statement": part} for part in parts]}
+
+
+def literal_support(asked):
+    """Supports the statements that the source has word for word."""
+    source = asked.fenced("source")
+    return {
+        key: {
+            "evidence": text * (text in source),
+            "reason": "Read.",
+            "verdict": "supported" if text in source else "absent",
+        }
+        for key, text in re.findall(r"^(s\d+): (.*)$", asked.fenced("statements"), re.MULTILINE)
+    }
+
+
+def letter_counts(text):
+    return [0.001 + text.lower().count(letter) for letter in "abcdefghijklmnopqrstuvwxyz"]
+
+
+def embeddings(vectors):
+    data = [{"index": index, "embedding": vector} for index, vector in enumerate(vectors)]
+    return Raw({"data": data, "usage": {"prompt_tokens": 5}})
+
+
+def with_logprobs(content, alternatives):
+    """A reply in tokens of one byte each. The score's own token has these probabilities."""
+    text = json.dumps(content, ensure_ascii=False, separators=(",", ":")).encode()
+    at = text.index(b'"score":') + len('"score":')
+    tokens = []
+    for offset, byte in enumerate(text):
+        token = chr(byte) if byte < 128 else f"\\x{byte:x}"
+        top = (
+            {t: math.log(p) if p else -9999.0 for t, p in alternatives.items()}
+            if offset == at
+            else {token: -0.1}
+        )
+        listed = [{"token": t, "logprob": logprob} for t, logprob in top.items()]
+        tokens.append(
+            {"token": token, "logprob": top.get(token, -20), "bytes": [byte], "top_logprobs": listed}
+        )
+    return completion(text.decode(), logprobs={"content": tokens})
+
+
 DEFAULTS = {
     "route": {"reason": "It has one right answer.", "type": "fact", "required_count": 0},
     "key_points": lambda asked: {"key_points": (asked.fenced("reference") or "one; two").split("; ")},
     "coverage": literal_coverage,
     "correctness": correctness(),
     "depth": depth(),
+    "fast": lambda asked: literal_coverage(asked) | {"errors": []},
+    "rubric": lambda asked: mark(2, asked.answer),
+    "g_eval_steps": {"steps": ["Compare the answer with the key points."]},
+    "g_eval": lambda asked: mark(4, asked.answer),
+    "prometheus": lambda asked: (
+        f'Feedback: It says "{asked.answer}". Advice: Say more of the cost. [RESULT] 4'
+    ),
+    "statements": clauses,
+    "support": literal_support,
+    "guess_questions": {"reason": "It is direct.", "evasive": False, "questions": ["What is an index?"] * 3},
+    "embed": lambda asked: embeddings(map(letter_counts, asked.body["input"])),
 }
 
 
@@ -161,6 +228,10 @@ class Provider:
     @property
     def settings(self):
         return {"llm_base_url": self.url, "llm_model": "scripted"}
+
+    @property
+    def embedding_settings(self):
+        return {"embedding_base_url": self.url, "embedding_model": "scripted-embedder"}
 
     def __enter__(self):
         started = threading.Event()

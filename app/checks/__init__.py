@@ -1,0 +1,1 @@
+"""Trying the configured models, for `answer-judge check`."""
