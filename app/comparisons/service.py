@@ -1,9 +1,130 @@
+"""A comparison's life: priced, accepted, judged, and perhaps retried."""
+
+from uuid import UUID
+
+from sqlalchemy import RowMapping
+from sqlalchemy.exc import IntegrityError
+
+from app import logs
+from app.audit import store as audit
+from app.audit.failures import noted_on
+from app.comparing.comparer import Comparer
+from app.comparing.contest import Contest
+from app.comparisons import store
+from app.comparisons.entries import entry_for
+from app.comparisons.schemas import CallEstimate, Comparison, ComparisonAudit, ComparisonQuery, ComparisonRequest
+from app.comparisons.tables import comparisons
+from app.db import subjects
+from app.errors import ConflictError, InvalidError
+from app.jobs.runner import through_outages
+from app.judging.once import digest
+from app.providers.trail import Trail
 from app.runtime import Runtime
+from app.web.paging import Page
 
 
 class Comparisons:
     def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
+        self._db, self._runner, self._settings = runtime.db, runtime.runner, runtime.settings
+        self._comparer = Comparer(runtime.pipeline.llm, runtime.pipeline.llms, runtime.pipeline.once)
+
+    async def estimate(self, request: ComparisonRequest) -> CallEstimate:
+        async with self._db.read() as connection:
+            contest = (await entry_for(connection, request)).contest
+            maybe_cached = bool(self._settings.cache_days) and await store.compared_before(connection, contest)
+        least, most = await self._comparer.calls(contest, maybe_cached=maybe_cached)
+        budget = self._settings.comparison_max_calls
+        return CallEstimate(least_calls=least, most_calls=most, budget=budget, within_budget=most <= budget)
+
+    async def create(self, request: ComparisonRequest, wait: float, idempotency_key: str | None = None) -> Comparison:
+        key = digest(idempotency_key) if idempotency_key else None
+        return await self.get(await self._accepted_before(request, key) or await self._accept(request, key), wait)
+
+    async def get(self, comparison_id: UUID, wait: float = 0) -> Comparison:
+        async def read() -> Comparison:
+            async with self._db.read() as connection:
+                return (await store.present(connection, [await store.row_of(connection, comparison_id)]))[0]
+
+        return await self._runner.wait(comparison_id, wait, read, lambda found: found.status == "pending")
+
+    async def page(self, query: ComparisonQuery) -> Page[Comparison]:
+        async with self._db.read() as connection:
+            return await store.page(connection, query)
+
+    async def audit(self, comparison_id: UUID) -> ComparisonAudit:
+        async with self._db.read() as connection:
+            row = await store.row_of(connection, comparison_id)
+            (comparison,) = await store.present(connection, [row])
+            calls = await audit.read(connection, comparison_id)
+        return ComparisonAudit(comparison=comparison, contest=row.contest, **dict(calls))
+
+    async def retry(self, comparison_id: UUID, wait: float) -> Comparison:
+        async with self._db.write() as connection:
+            if not await subjects.move(connection, comparisons, comparison_id, "failed", "pending"):
+                status = (await store.row_of(connection, comparison_id)).status
+                raise ConflictError(f"Only a failed comparison can be retried; this one is {status}.", code="not_failed")
+        self._runner.start(comparison_id, lambda: self._resume(comparison_id))
+        return await self.get(comparison_id, wait)
 
     def recover(self) -> None:
-        """Start the work that goes on without a request."""
+        self._runner.recover(comparisons, self._resume)
+
+    async def _accept(self, request: ComparisonRequest, key: str | None) -> UUID:
+        """Commit the answers, and only then start on them."""
+        async with self._db.read() as connection:
+            entry = await entry_for(connection, request)
+        await self._check_budget(entry.contest)
+        try:
+            async with self._db.write() as connection:
+                comparison_id = await store.add(connection, entry, _hash_of(request), key)
+        except IntegrityError:
+            if first := await self._accepted_before(request, key):
+                return first
+            raise
+        self._runner.start(comparison_id, lambda: self._compare(comparison_id, entry.contest))
+        return comparison_id
+
+    async def _check_budget(self, contest: Contest) -> None:
+        most, budget = (await self._comparer.calls(contest)).most, self._settings.comparison_max_calls
+        if most > budget:
+            raise InvalidError(
+                f"This comparison could take {most} model calls, and the budget is {budget} "
+                "(JUDGE_COMPARISON_MAX_CALLS). Lower `n` or `k`, send fewer answers, or set `mode` to `knockout`.",
+                code="over_budget",
+            )
+
+    async def _accepted_before(self, request: ComparisonRequest, key: str | None) -> UUID | None:
+        if key is None:
+            return None
+        async with self._db.read() as connection:
+            row = await store.row_with_key(connection, key)
+        if row and row.status != "erased" and row.request_hash != _hash_of(request):
+            raise ConflictError("This Idempotency-Key was used for another request.", code="idempotency_key_reused")
+        return row.id if row else None
+
+    async def _resume(self, comparison_id: UUID) -> None:
+        async def read() -> RowMapping:
+            async with self._db.read() as connection:
+                return await store.row_of(connection, comparison_id)
+
+        row = await through_outages(read)
+        if row.status == "pending":
+            await self._compare(comparison_id, Contest.model_validate(row.contest))
+
+    async def _compare(self, comparison_id: UUID, contest: Contest) -> None:
+        run, result = audit.Run(comparison_id, self._comparer.identity(contest), Trail(background=True)), None
+        with noted_on(run):
+            result = await self._comparer.compare(contest, run.trail)
+
+        async def finish() -> None:
+            async with self._db.write() as connection:
+                await store.finish(connection, run, result)
+
+        await through_outages(finish)
+        logs.log.info("compared", comparison_id=str(comparison_id), failure=run.failure and run.failure.code)
+
+
+def _hash_of(request: ComparisonRequest) -> str:
+    """Without the defaults, so that a field that a later release adds does not make it another request."""
+    metadata = sorted((request.metadata or {}).items())
+    return digest(request.model_dump(exclude_defaults=True, exclude={"metadata"}), metadata)
