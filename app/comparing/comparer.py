@@ -43,13 +43,14 @@ class Comparer:
         _ = self.llm
         if not set(contest.crowd_models) <= set(self._models):
             raise InvalidError(
-                f"crowd_models: A model is unknown. Choose from: {', '.join(self._models)}.", code="unknown_model"
+                f"crowd_models: A model is unknown. Choose from: {', '.join(self._models)}.",
+                code="unknown_model",
             )
         if contest.strategy == "crowd" and contest.k == 1:
             raise InvalidError("k: `crowd` takes k/2 judgments a side, so k must be 0, or 2 or more.")
 
     def identity(self, contest: Contest) -> JudgeInfo:
-        terms = contest.model_dump(include={"strategy", "mode", "n", "k", "selection"})
+        terms = (contest.applied_strategy, contest.mode, contest.parameters())
         writers = self._writers(contest) if contest.crowd_to_write() else []
         judge = self._llm and (self._llm.chat.fingerprint, self._llm.prompts.fingerprint(*_STEPS))
         version = digest(terms, judge, [llm.chat.fingerprint for llm in writers])[:16]
@@ -105,7 +106,9 @@ def _crowd_use(contest: Contest, critiques: Critiques | None) -> CrowdUse | None
     )
 
 
-def _result(sitting: Sitting, groups: ranking.Groups, judged: list[PairVerdict], crowd: CrowdUse | None) -> Result:
+def _result(
+    sitting: Sitting, groups: ranking.Groups, judged: list[PairVerdict], crowd: CrowdUse | None
+) -> Result:
     """Bring back the answers that no model had to read: the repeats, and the empty ones."""
     contest = sitting.contest
     firsts, entrants = contest.firsts(), contest.entrants()
@@ -115,7 +118,9 @@ def _result(sitting: Sitting, groups: ranking.Groups, judged: list[PairVerdict],
         for one in entrants
         for none in empty
     ]
-    places = [tuple(i for i, first in enumerate(firsts) if first in group) for group in (*groups, empty) if group]
+    places = [
+        tuple(i for i, first in enumerate(firsts) if first in group) for group in (*groups, empty) if group
+    ]
     raised: dict[ComparisonFlag, object] = {
         "identical_answers": len(set(firsts)) < len(firsts),
         "no_answer": empty,
@@ -128,7 +133,9 @@ def _result(sitting: Sitting, groups: ranking.Groups, judged: list[PairVerdict],
         winner=places[0][0] if len(places[0]) == 1 else None,
         best=places[0],
         ranking=None if contest.mode == "knockout" else tuple(places),
-        standings=tuple(ranking.standing(first, pairs, None if first == i else first) for i, first in enumerate(firsts)),
+        standings=tuple(
+            ranking.standing(first, pairs, None if first == i else first) for i, first in enumerate(firsts)
+        ),
         pairs=tuple(pairs),
         crowd=crowd,
         reasoning=explain(sitting.language, places[: len(groups)], pairs, len(firsts)),

@@ -57,6 +57,15 @@ class Contest(Frozen):
         needed = self.applied_strategy == "crowd" and len(self.entrants()) == 2 and not self.crowd
         return self.n if needed else 0
 
+    def parameters(self) -> dict[str, int | str | None]:
+        """Each is None where it has no bearing on this contest."""
+        strategy = self.applied_strategy
+        return {
+            "n": self.crowd_to_write() or None,
+            "k": self.k if strategy in USES_K else None,
+            "selection": self.selection if strategy == "crowd" else None,
+        }
+
 
 def is_empty(answer: str) -> bool:
     """Whether there is only space and punctuation. A tick or an emoji can be the answer to a task."""

@@ -75,7 +75,9 @@ class Critiques:
         be had, the failure is raised: what remained would be another strategy.
         """
         crowd = range(len(self._sitting.contest.answers), len(self._texts))
-        meetings = [(other, one) if seat % 2 else (one, other) for seat, other in enumerate(crowd) for one in entrants]
+        meetings = [
+            (other, one) if seat % 2 else (one, other) for seat, other in enumerate(crowd) for one in entrants
+        ]
         if len(entrants) > 2:
             seated = combinations(enumerate(entrants), 2)
             meetings += [(one, other) if (i + j) % 2 else (other, one) for (i, one), (j, other) in seated]
@@ -91,10 +93,10 @@ class Critiques:
         """For each (answer, opponent), up to `most` notes on the answer that do not involve the opponent."""
         chosen = [(answer, self._select(answer, opponent, most)) for answer, opponent in sides]
         new = list(dict.fromkeys(j for _, some in chosen for j in some if j not in self._cleaned))
-        for judgment, text in zip(new, await each_or_failure(map(self._clean, new)), strict=True):
-            if isinstance(text, JudgeError):
-                self._failures.append(text)
-            self._cleaned[judgment] = text if isinstance(text, str) else None
+        for judgment, cleaned in zip(new, await each_or_failure(map(self._clean, new)), strict=True):
+            if isinstance(cleaned, JudgeError):
+                self._failures.append(cleaned)
+            self._cleaned[judgment] = cleaned if isinstance(cleaned, str) else None
         return [
             [Note("X" if j.x == answer else "Y", text) for j in some if (text := self._cleaned[j])]
             for answer, some in chosen
@@ -102,7 +104,9 @@ class Critiques:
 
     async def _judge(self, x: int, y: int) -> CrowdJudgment:
         sitting = self._sitting
-        prompt = sitting.prompt("crowd_judgment", [("answer-x", self._texts[x]), ("answer-y", self._texts[y])])
+        prompt = sitting.prompt(
+            "crowd_judgment", [("answer-x", self._texts[x]), ("answer-y", self._texts[y])]
+        )
         return CrowdJudgment(x, y, await sitting.llm.ask(prompt, CrowdReply, sitting.trail))
 
     def _select(self, answer: int, opponent: int | None, most: int) -> list[CrowdJudgment]:

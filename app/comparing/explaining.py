@@ -10,12 +10,18 @@ _PHRASES: dict[str, dict[Language, str]] = {
     "all_empty": {"en": "No answer was given.", "zh": "都没有作答。"},
     "empty": {"en": "An empty answer loses to any other.", "zh": "空白的回答输给任何其他回答。"},
     "best": {"en": "Answer {0} did best, counting from 0.", "zh": "回答 {0} 的成绩最好（从 0 起编号）。"},
-    "shared": {"en": "Answers {0} share first place, counting from 0.", "zh": "回答 {0} 并列第一（从 0 起编号）。"},
+    "shared": {
+        "en": "Answers {0} share first place, counting from 0.",
+        "zh": "回答 {0} 并列第一（从 0 起编号）。",
+    },
     "disagreed": {
         "en": "The verdict changed with the order of the two answers, so this pair is a tie.",
         "zh": "两份回答调换顺序后结论不同，因此这一对判为平局。",
     },
-    "order": {"en": "With answer {0} as A and answer {1} as B: {2}", "zh": "以回答 {0} 为 A、回答 {1} 为 B：{2}"},
+    "order": {
+        "en": "With answer {0} as A and answer {1} as B: {2}",
+        "zh": "以回答 {0} 为 A、回答 {1} 为 B：{2}",
+    },
 }
 
 

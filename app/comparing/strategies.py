@@ -62,7 +62,11 @@ class Referee:
             samples = await self._samples(answers)
             votes = {side: sum(sample.winner == side for sample in samples) for side in ("A", "B", "tie")}
             judgments = [("judgment", f"{sample.analysis}\nwinner: {sample.winner}") for sample in samples]
-            reply = _majority(samples) if strategy == "majority" else await self._ask(strategy, answers, judgments)
+            reply = (
+                _majority(samples)
+                if strategy == "majority"
+                else await self._ask(strategy, answers, judgments)
+            )
         elif strategy == "crowd":
             background = [
                 (f"note-{side}-is-{note.label.lower()}", note.text)

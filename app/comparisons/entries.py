@@ -35,7 +35,9 @@ async def _of_judgments(connection: AsyncConnection, request: ComparisonRequest,
     if request.question_id is not None:
         questions.add((await lookup.current(connection, str(request.question_id))).id)
     if len(questions) > 1:
-        raise InvalidError("judgment_ids: These do not all answer the same question.", code="different_questions")
+        raise InvalidError(
+            "judgment_ids: These do not all answer the same question.", code="different_questions"
+        )
     newest = max(rows, key=lambda row: (row.question_version or 0, row.created_at))
     contest = request.contest(
         submissions[rows.index(newest)].question,
@@ -43,7 +45,9 @@ async def _of_judgments(connection: AsyncConnection, request: ComparisonRequest,
         transcript=request.transcript or any(submission.transcript for submission in submissions),
     )
     candidates = [row.candidate_id for row in rows]
-    return Entry(contest, candidates, request.metadata or {}, newest.question_id, newest.question_version, ids)
+    return Entry(
+        contest, candidates, request.metadata or {}, newest.question_id, newest.question_version, ids
+    )
 
 
 async def _unerased(connection: AsyncConnection, ids: list[UUID]) -> list[RowMapping]:
@@ -53,5 +57,7 @@ async def _unerased(connection: AsyncConnection, ids: list[UUID]) -> list[RowMap
         if judgment_id not in rows:
             raise NotFoundError(f"No judgment has the id {judgment_id}.")
         if rows[judgment_id].status == "erased":
-            raise ConflictError(f"The judgment {judgment_id} is erased, and has no answer left.", code="erased")
+            raise ConflictError(
+                f"The judgment {judgment_id} is erased, and has no answer left.", code="erased"
+            )
     return [rows[judgment_id] for judgment_id in ids]

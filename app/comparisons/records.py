@@ -7,7 +7,7 @@ from uuid import UUID
 from sqlalchemy import RowMapping, select
 
 from app.audit.store import Summary
-from app.comparing.contest import USES_K, Contest
+from app.comparing.contest import Contest
 from app.comparing.result import Result
 from app.comparisons.schemas import Comparison, ComparisonPart
 from app.comparisons.tables import (
@@ -44,16 +44,6 @@ def answer_hashes(contest: Contest) -> list[str]:
     return [digest(contest.question.text, answer) for answer in contest.answers]
 
 
-def parameters_of(contest: Contest) -> dict[str, Any]:
-    """Those that have a bearing on this contest."""
-    strategy = contest.applied_strategy
-    return {
-        "n": contest.crowd_to_write() or None,
-        "k": contest.k if strategy in USES_K else None,
-        "selection": contest.selection if strategy == "crowd" else None,
-    }
-
-
 def halves(result: Result) -> tuple[dict[str, Any], dict[str, Any]]:
     """The figures and the words."""
     figures = result.model_dump(mode="json")
@@ -64,7 +54,8 @@ def halves(result: Result) -> tuple[dict[str, Any], dict[str, Any]]:
 def result_of(row: RowMapping) -> Result:
     """The result in a completed row of `COMPARISONS`."""
     pairs = [
-        pair | {"orders": [order | {"reasoning": text} for order, text in zip(pair["orders"], texts, strict=True)]}
+        pair
+        | {"orders": [order | {"reasoning": text} for order, text in zip(pair["orders"], texts, strict=True)]}
         for pair, texts in zip(row.figures["pairs"], row.words["pairs"], strict=True)
     ]
     return Result.model_validate(row.figures | row.words | {"pairs": pairs})
@@ -92,7 +83,9 @@ def part_of(row: RowMapping, answer: int) -> ComparisonPart:
         question=row.contest["question"]["text"],
         answer=row.contest["answers"][answer],
         answers_compared=len(row.contest["answers"]),
-        place=next((1 + sum(map(len, places[:n])) for n, place in enumerate(places) if answer in place), None),
+        place=next(
+            (1 + sum(map(len, places[:n])) for n, place in enumerate(places) if answer in place), None
+        ),
         standing=result.standings[answer] if result else None,
         created_at=row.created_at,
     )

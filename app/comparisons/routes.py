@@ -6,7 +6,13 @@ from fastapi.openapi.models import Example
 from fastapi.responses import JSONResponse
 
 from app.access.rules import allow
-from app.comparisons.schemas import CallEstimate, Comparison, ComparisonAudit, ComparisonQuery, ComparisonRequest
+from app.comparisons.schemas import (
+    CallEstimate,
+    Comparison,
+    ComparisonAudit,
+    ComparisonQuery,
+    ComparisonRequest,
+)
 from app.comparisons.service import Comparisons
 from app.errors import ConflictError, NotFoundError
 from app.web.context import IdempotencyKey, Wait, located, provided
@@ -22,9 +28,15 @@ _STARTS_WORK: dict[int | str, dict[str, Any]] = {
     **documented(NotFoundError, ConflictError),
 }
 _QUESTION = "What does a database index cost?"
-_ANSWERS = ["Disk space, and every write has to update it too.", "Some disk space.", "Nothing; it only helps."]
+_ANSWERS = [
+    "Disk space, and every write has to update it too.",
+    "Some disk space.",
+    "Nothing; it only helps.",
+]
 _EXAMPLES = {
-    "pair": Example(summary="Two answers", value={"question": _QUESTION, "answers": _ANSWERS[:2], "n": 4, "k": 4}),
+    "pair": Example(
+        summary="Two answers", value={"question": _QUESTION, "answers": _ANSWERS[:2], "n": 4, "k": 4}
+    ),
     "ranking": Example(summary="A ranking", value={"question": _QUESTION, "answers": _ANSWERS}),
 }
 

@@ -28,10 +28,22 @@ _Criteria = Annotated[list[PointText], Field(max_length=MAX_POINTS)]
 Criteria = Annotated[
     _Criteria,
     BeforeValidator(
-        lambda value: [value] if isinstance(value, str) else value, json_schema_input_type=PointText | _Criteria
+        lambda value: [value] if isinstance(value, str) else value,
+        json_schema_input_type=PointText | _Criteria,
     ),
 ]
-_TERMS = {"strategy", "mode", "n", "k", "selection", "criteria", "crowd", "crowd_models", "language", "transcript"}
+_TERMS = {
+    "strategy",
+    "mode",
+    "n",
+    "k",
+    "selection",
+    "criteria",
+    "crowd",
+    "crowd_models",
+    "language",
+    "transcript",
+}
 
 
 class ComparisonRequest(RubricFields):
@@ -42,12 +54,16 @@ class ComparisonRequest(RubricFields):
     answers: list[Text] | None = Field(None, min_length=2, max_length=MAX_ANSWERS)
     judgment_ids: list[UUID] | None = Field(None, min_length=2, max_length=MAX_ANSWERS)
     candidate_ids: list[Name | None] | None = Field(
-        None, max_length=MAX_ANSWERS, description="One for each of `answers`. Erasing any erases the comparison."
+        None,
+        max_length=MAX_ANSWERS,
+        description="One for each of `answers`. Erasing any erases the comparison.",
     )
     criteria: Criteria | None = Field(None, description="What matters most to you.")
     strategy: Strategy = "crowd"
     mode: Mode = Field("ranking", description="`knockout` is cheaper, and finds only the best.")
-    n: int = Field(DEFAULT_N, ge=1, le=MAX_CROWD, strict=True, description="Crowd answers to generate for a pair.")
+    n: int = Field(
+        DEFAULT_N, ge=1, le=MAX_CROWD, strict=True, description="Crowd answers to generate for a pair."
+    )
     k: int = Field(
         DEFAULT_K,
         ge=0,
@@ -58,18 +74,27 @@ class ComparisonRequest(RubricFields):
     )
     selection: Selection = Field("criticizing", description="Which crowd judgments are kept.")
     crowd: list[FilledText] | None = Field(
-        None, min_length=1, max_length=MAX_CROWD, description="Crowd answers of your own. None is then generated."
+        None,
+        min_length=1,
+        max_length=MAX_CROWD,
+        description="Crowd answers of your own. None is then generated.",
     )
     crowd_models: list[Name] | None = Field(
-        None, max_length=MAX_CROWD, description="The configured models that write the crowd. The default is all."
+        None,
+        max_length=MAX_CROWD,
+        description="The configured models that write the crowd. The default is all.",
     )
     language: Language | None = Field(None, description="Of the reasoning. The default is the answers'.")
-    transcript: bool = Field(False, description="The answers are speech: fillers and misheard terms cost nothing.")
+    transcript: bool = Field(
+        False, description="The answers are speech: fillers and misheard terms cost nothing."
+    )
     metadata: Metadata | None = Field(None, description="Yours. It is stored and returned, and never judged.")
 
     @model_validator(mode="after")
     def _one_question(self) -> Self:
-        inline = [name for name in ("question", *RubricFields.model_fields) if getattr(self, name) is not None]
+        inline = [
+            name for name in ("question", *RubricFields.model_fields) if getattr(self, name) is not None
+        ]
         source = "judgment_ids" if self.judgment_ids else None if self.question_id is None else "question_id"
         if source is None and self.question is None:
             raise ValueError("Give `question`, `question_id` or `judgment_ids`")
@@ -84,7 +109,9 @@ class ComparisonRequest(RubricFields):
         if self.judgment_ids and len(set(self.judgment_ids)) < len(self.judgment_ids):
             raise ValueError("`judgment_ids` names a judgment twice")
         if self.candidate_ids is not None and len(self.candidate_ids) != len(self.answers or ()):
-            raise ValueError("`candidate_ids` needs one entry for each of `answers`; judgments bring their own")
+            raise ValueError(
+                "`candidate_ids` needs one entry for each of `answers`; judgments bring their own"
+            )
         return self
 
     def contest(self, question: Question, answers: list[str], **more: Any) -> Contest:

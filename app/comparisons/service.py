@@ -1,5 +1,6 @@
 """A comparison's life: priced, accepted, judged, and perhaps retried."""
 
+import json
 from uuid import UUID
 
 from sqlalchemy import RowMapping
@@ -12,7 +13,13 @@ from app.comparing.comparer import Comparer
 from app.comparing.contest import Contest
 from app.comparisons import store
 from app.comparisons.entries import entry_for
-from app.comparisons.schemas import CallEstimate, Comparison, ComparisonAudit, ComparisonQuery, ComparisonRequest
+from app.comparisons.schemas import (
+    CallEstimate,
+    Comparison,
+    ComparisonAudit,
+    ComparisonQuery,
+    ComparisonRequest,
+)
 from app.comparisons.tables import comparisons
 from app.db import subjects
 from app.errors import ConflictError, InvalidError
@@ -31,14 +38,20 @@ class Comparisons:
     async def estimate(self, request: ComparisonRequest) -> CallEstimate:
         async with self._db.read() as connection:
             contest = (await entry_for(connection, request)).contest
-            maybe_cached = bool(self._settings.cache_days) and await store.compared_before(connection, contest)
+            maybe_cached = bool(self._settings.cache_days) and await store.compared_before(
+                connection, contest
+            )
         least, most = await self._comparer.calls(contest, maybe_cached=maybe_cached)
         budget = self._settings.comparison_max_calls
         return CallEstimate(least_calls=least, most_calls=most, budget=budget, within_budget=most <= budget)
 
-    async def create(self, request: ComparisonRequest, wait: float, idempotency_key: str | None = None) -> Comparison:
+    async def create(
+        self, request: ComparisonRequest, wait: float, idempotency_key: str | None = None
+    ) -> Comparison:
         key = digest(idempotency_key) if idempotency_key else None
-        return await self.get(await self._accepted_before(request, key) or await self._accept(request, key), wait)
+        return await self.get(
+            await self._accepted_before(request, key) or await self._accept(request, key), wait
+        )
 
     async def get(self, comparison_id: UUID, wait: float = 0) -> Comparison:
         async def read() -> Comparison:
@@ -62,7 +75,9 @@ class Comparisons:
         async with self._db.write() as connection:
             if not await subjects.move(connection, comparisons, comparison_id, "failed", "pending"):
                 status = (await store.row_of(connection, comparison_id)).status
-                raise ConflictError(f"Only a failed comparison can be retried; this one is {status}.", code="not_failed")
+                raise ConflictError(
+                    f"Only a failed comparison can be retried; this one is {status}.", code="not_failed"
+                )
         self._runner.start(comparison_id, lambda: self._resume(comparison_id))
         return await self.get(comparison_id, wait)
 
@@ -99,7 +114,9 @@ class Comparisons:
         async with self._db.read() as connection:
             row = await store.row_with_key(connection, key)
         if row and row.status != "erased" and row.request_hash != _hash_of(request):
-            raise ConflictError("This Idempotency-Key was used for another request.", code="idempotency_key_reused")
+            raise ConflictError(
+                "This Idempotency-Key was used for another request.", code="idempotency_key_reused"
+            )
         return row.id if row else None
 
     async def _resume(self, comparison_id: UUID) -> None:
@@ -126,5 +143,4 @@ class Comparisons:
 
 def _hash_of(request: ComparisonRequest) -> str:
     """Without the defaults, so that a field that a later release adds does not make it another request."""
-    metadata = sorted((request.metadata or {}).items())
-    return digest(request.model_dump(exclude_defaults=True, exclude={"metadata"}), metadata)
+    return digest(json.dumps(request.model_dump(mode="json", exclude_defaults=True), sort_keys=True))

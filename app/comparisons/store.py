@@ -26,7 +26,9 @@ from app.judgments.tables import judgments
 from app.web.paging import Page, page_of
 
 
-async def add(connection: AsyncConnection, entry: Entry, request_hash: str, idempotency_hash: str | None) -> UUID:
+async def add(
+    connection: AsyncConnection, entry: Entry, request_hash: str, idempotency_hash: str | None
+) -> UUID:
     """Store a pending comparison. A key that is taken raises `IntegrityError`."""
     comparison_id, contest = uuid4(), entry.contest
     if entry.judgment_ids:
@@ -38,7 +40,7 @@ async def add(connection: AsyncConnection, entry: Entry, request_hash: str, idem
         "status": "pending",
         "strategy": contest.applied_strategy,
         "mode": contest.mode,
-        "parameters": records.parameters_of(contest),
+        "parameters": contest.parameters(),
         "question_id": entry.question_id,
         "question_version": entry.question_version,
         "judgment_ids": entry.judgment_ids,
@@ -60,13 +62,19 @@ async def add(connection: AsyncConnection, entry: Entry, request_hash: str, idem
 
 async def finish(connection: AsyncConnection, run: audit.Run, result: Result | None) -> None:
     """End a pending comparison. If it has ended or been erased meanwhile, nothing is written."""
-    if not await subjects.move(connection, comparisons, run.subject_id, "pending", "completed" if result else "failed"):
+    if not await subjects.move(
+        connection, comparisons, run.subject_id, "pending", "completed" if result else "failed"
+    ):
         return
     await audit.append(connection, run)
     if result:
         figures, words = records.halves(result)
-        await connection.execute(insert(comparison_results), {"comparison_id": run.subject_id, "figures": figures})
-        await connection.execute(insert(comparison_result_contents), {"subject_id": run.subject_id, "words": words})
+        await connection.execute(
+            insert(comparison_results), {"comparison_id": run.subject_id, "figures": figures}
+        )
+        await connection.execute(
+            insert(comparison_result_contents), {"subject_id": run.subject_id, "words": words}
+        )
 
 
 async def row_of(connection: AsyncConnection, comparison_id: UUID) -> RowMapping:
@@ -108,7 +116,9 @@ async def page(connection: AsyncConnection, wanted: ComparisonQuery) -> Page[Com
 
 async def parts_of(connection: AsyncConnection, candidate_id: str) -> list[ComparisonPart]:
     """What comparisons hold on one candidate, with nothing of any other, oldest first."""
-    rows = await connection.execute(COMPARISONS.where(_involves(candidate_id)).order_by(comparisons.c.created_at))
+    rows = await connection.execute(
+        COMPARISONS.where(_involves(candidate_id)).order_by(comparisons.c.created_at)
+    )
     return [
         records.part_of(row, answer)
         for row in rows.mappings()

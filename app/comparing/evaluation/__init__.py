@@ -1,0 +1,1 @@
+"""Measuring the strategies on pairs that people have judged."""
