@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from app.comparing.critiques import Note
 from app.comparing.result import OrderVerdict, PairVerdict
 from app.judging.question import Language
 
@@ -14,6 +15,10 @@ _PHRASES: dict[str, dict[Language, str]] = {
         "en": "Answers {0} share first place, counting from 0.",
         "zh": "回答 {0} 并列第一（从 0 起编号）。",
     },
+    "note": {
+        "en": "Here {0} is the answer being judged, and the other is not the candidate's. {1}",
+        "zh": "以下的 {0} 是被评的回答，另一份不是候选人写的。{1}",
+    },
     "disagreed": {
         "en": "The verdict changed with the order of the two answers, so this pair is a tie.",
         "zh": "两份回答调换顺序后结论不同，因此这一对判为平局。",
@@ -23,6 +28,11 @@ _PHRASES: dict[str, dict[Language, str]] = {
         "zh": "以回答 {0} 为 A、回答 {1} 为 B：{2}",
     },
 }
+
+
+def introduced(language: Language, note: Note) -> str:
+    """A note for a prompt that shows one answer, and so has no tags to say which is which."""
+    return _PHRASES["note"][language].format(note.label, note.text)
 
 
 def explain(

@@ -60,7 +60,10 @@ def script(provider, prefers=truly, crowd=(10, 20, 30, 40, 50, 60, 70, 80), tell
 
     def verdict(asked):
         a, b = shown(asked)
-        return {"analysis": f"{asked.step}: A has {a}, B has {b}.", "winner": ("A", "B", "tie")[prefers(a, b)]}
+        return {
+            "analysis": f"{asked.step}: A has {a}, B has {b}.",
+            "winner": ("A", "B", "tie")[prefers(a, b)],
+        }
 
     def crowd_judgment(asked):
         x, y = shown(asked)

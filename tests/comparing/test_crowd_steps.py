@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from tests.comparing.judges import QUESTION, answers, compare, notes, script, shown, submit, tagged
-from tests.support.api import until
+from tests.support.api import problem, until
 from tests.support.provider import error
 
 pytestmark = pytest.mark.anyio
@@ -27,19 +27,23 @@ async def test_each_step_is_taken_and_counted(api, provider):
         seen = (asked.fenced("question"), asked.fenced("reference"), asked.fenced("criteria"))
         blind = asked.step == "crowd_answer"
         assert seen == ((QUESTION, None, None) if blind else (QUESTION, "A sorted copy.", "Prefer examples."))
-    met = sorted(sorted(shown(asked), key=lambda worth: worth % 10) for asked in provider.asked("crowd_judgment"))
+    met = sorted(
+        sorted(shown(asked), key=lambda worth: worth % 10) for asked in provider.asked("crowd_judgment")
+    )
     assert met == [[other, own] for other in range(10, 90, 10) for own in (35, 55)]
     assert sum(shown(asked)[0] == 35 for asked in provider.asked("crowd_judgment")) == 4
     assert (result["winner"], result["ranking"], result["flags"]) == (1, [[1], [0]], [])
     assert result["reasoning"] == "compare_informed: A has 35, B has 55."
-    assert result["crowd"] == dict(source="generated", answers=8, judgments=16, used=4, rewritten=0, failed=0)
+    assert result["crowd"] == {"source": "generated", "answers": 8, "judgments": 16, "used": 4, "rewritten": 0, "failed": 0}
 
 
 @pytest.mark.parametrize(
     ("selection", "met_by_35", "met_by_55"),
     [("criticizing", [40, 50], [60, 70]), ("praising", [10, 20], [10, 20]), ("balanced", [40, 10], [60, 10])],
 )
-async def test_the_final_prompt_holds_only_the_selected_judgments(api, provider, selection, met_by_35, met_by_55):
+async def test_the_final_prompt_holds_only_the_selected_judgments(
+    api, provider, selection, met_by_35, met_by_55
+):
     script(provider)
     await compare(api, PAIR, crowd=CROWD, selection=selection)
     on = {35: [(35, other) for other in met_by_35], 55: [(55, other) for other in met_by_55]}
@@ -71,7 +75,10 @@ async def test_an_outcome_that_survives_the_rewrite_is_cut(api, provider):
     script(provider, telling=True)
     provider.on("outcome_removal", lambda asked: {"analysis": asked.fenced("analysis")})
     await compare(api, PAIR, crowd=CROWD, k=2)
-    assert [text for _, text in tagged(final_with(provider, 35))][2:] == ["X has 40. Y has 35.", "X has 60. Y has 55."]
+    assert [text for _, text in tagged(final_with(provider, 35))][2:] == [
+        "X has 40. Y has 35.",
+        "X has 60. Y has 55.",
+    ]
 
 
 async def test_a_judgment_that_cannot_be_rewritten_is_left_out(api, provider):
@@ -93,9 +100,11 @@ async def test_too_few_judgments_are_reported(api, provider):
 async def test_failed_crowd_calls_are_reported_and_tried_again_next_time(api, provider):
     script(provider)
     provider.on("crowd_answer", error(400), *CROWD)
-    provider.before = lambda asked: error(400) if asked.step == "crowd_judgment" and 10 in shown(asked) else None
+    provider.before = lambda asked: (
+        error(400) if asked.step == "crowd_judgment" and 10 in shown(asked) else None
+    )
     result = await compare(api, PAIR)
-    assert result["crowd"] == dict(source="generated", answers=7, judgments=12, used=3, rewritten=0, failed=3)
+    assert result["crowd"] == {"source": "generated", "answers": 7, "judgments": 12, "used": 3, "rewritten": 0, "failed": 3}
     assert "crowd_calls_failed" in result["flags"]
     assert (await compare(api, PAIR))["crowd"]["answers"] == 8
     assert len(provider.asked("crowd_answer")) == 9
@@ -106,7 +115,11 @@ async def test_with_no_crowd_at_all_it_fails_and_is_not_vanilla(api, provider, s
     script(provider)
     provider.on(step, error(401))
     result = await compare(api, PAIR)
-    assert (result["status"], result["failure"]["code"], result["ranking"]) == ("failed", "provider_auth", None)
+    assert (result["status"], result["failure"]["code"], result["ranking"]) == (
+        "failed",
+        "provider_auth",
+        None,
+    )
     assert not provider.asked("compare")
 
 
@@ -163,3 +176,16 @@ async def test_chinese_answers_meet_chinese_prompts(api, provider):
     result = await compare(api, texts, question="什么是索引？")
     assert (result["language"], result["winner"]) == ("zh", 1)
     assert all(asked.text.startswith("请") for asked in provider.requests)
+
+
+async def test_a_request_can_choose_who_writes_the_crowd(start, provider, tmp_path):
+    script(provider)
+    config = tmp_path / "judge.toml"
+    config.write_text(f'[models.other]\nbase_url = "{provider.url}"\nmodel = "other"\n')
+    api = await start(config=config)
+    for question, chosen, writers in (("One?", None, {"scripted", "other"}), ("Two?", ["other"], {"other"})):
+        provider.requests.clear()
+        await compare(api, PAIR, question=question, crowd_models=chosen)
+        assert {asked.body["model"] for asked in provider.asked("crowd_answer")} == writers
+        assert {asked.body["model"] for asked in provider.asked("crowd_judgment")} == {"scripted"}
+    assert "default, other" in problem(await submit(api, PAIR, crowd_models=["third"]), 422, "unknown_model")

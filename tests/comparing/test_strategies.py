@@ -86,7 +86,9 @@ async def test_aggregate_reads_the_samples_of_its_own_order(api, provider):
     await compare(api, PAIR, strategy="aggregate", k=3)
     for asked in provider.asked("compare_aggregate"):
         a, b = shown(asked)
-        assert tagged(asked)[2:] == [("judgment", f"compare: A has {a}, B has {b}.\nwinner: {'AB'[b > a]}")] * 3
+        assert (
+            tagged(asked)[2:] == [("judgment", f"compare: A has {a}, B has {b}.\nwinner: {'AB'[b > a]}")] * 3
+        )
 
 
 async def test_the_plan_is_made_once_and_blind(api, provider):

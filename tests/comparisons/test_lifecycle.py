@@ -22,11 +22,20 @@ def _judge(provider):
 async def test_a_pending_comparison_is_followed_to_its_end(api, provider):
     provider.hold()
     response = await submit(api, PAIR, params={"wait": 0}, metadata={"round": 2})
-    assert (response.status_code, response.json()["status"], response.json()["winner"]) == (202, "pending", None)
+    assert (response.status_code, response.json()["status"], response.json()["winner"]) == (
+        202,
+        "pending",
+        None,
+    )
     provider.release()
     result = await api.read(response.headers["location"], wait=30)
     assert (result["winner"], result["answers"], result["metadata"]) == (1, PAIR, {"round": 2})
-    assert (result["strategy"], result["n"], result["k"], result["selection"]) == ("crowd", 8, 4, "criticizing")
+    assert (result["strategy"], result["n"], result["k"], result["selection"]) == (
+        "crowd",
+        8,
+        4,
+        "criticizing",
+    )
     audit = await api.read(f"{response.headers['location']}/audit")
     assert (audit["comparison"], audit["contest"]["answers"]) == (result, PAIR)
     assert sorted(str(call["messages"]) for call in audit["calls"]) == sorted(
@@ -75,8 +84,10 @@ async def test_the_list_is_filtered_and_paged(api):
 
 async def test_a_request_that_could_pass_the_budget_is_refused(start, provider):
     api = await start(comparison_max_calls=29)
-    assert await dry_run(api, PAIR) == dict(least_calls=26, most_calls=30, budget=29, within_budget=False)
-    assert "could take 30 model calls, and the budget is 29" in problem(await submit(api, PAIR), 422, "over_budget")
+    assert await dry_run(api, PAIR) == {"least_calls": 26, "most_calls": 30, "budget": 29, "within_budget": False}
+    assert "could take 30 model calls, and the budget is 29" in problem(
+        await submit(api, PAIR), 422, "over_budget"
+    )
     assert not provider.requests
     assert not (await api.read("/v1/comparisons"))["items"]
     assert (await compare(api, PAIR, k=2))["winner"] == 1

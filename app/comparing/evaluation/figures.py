@@ -52,9 +52,12 @@ def figures_of(variant: Variant, results: Sequence[tuple[JudgedPair, Trial | Jud
         pairs=len(judged),
         failures=Counter(error.code for _, error in results if isinstance(error, JudgeError)),
         accuracy=_share([hit for _, hit in right]),
-        accuracy_by_subset={name: _share([hit for subset, hit in right if subset == name]) for name in subsets},
+        accuracy_by_subset={
+            name: _share([hit for subset, hit in right if subset == name]) for name in subsets
+        },
         one_order_accuracy=_mean(
-            fmean(winner == pair.human_winner for winner in trial.orders or [trial.winner]) for pair, trial in judged
+            fmean(winner == pair.human_winner for winner in trial.orders or [trial.winner])
+            for pair, trial in judged
         ),
         consistency=_mean(len(set(trial.orders)) == 1 for trial in trials if trial.orders),
         flags=Counter(flag for trial in trials for flag in trial.flags),
