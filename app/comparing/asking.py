@@ -1,12 +1,13 @@
 """Putting two answers before a model."""
 
+import asyncio
 from collections.abc import Awaitable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 from app.comparing.contest import Contest
 from app.errors import JudgeError
-from app.judging.llm import Llm, together
+from app.judging.llm import Llm
 from app.judging.once import digest
 from app.judging.prompts import Prompts
 from app.judging.question import Language
@@ -49,14 +50,12 @@ def plain_prompt(prompts: Prompts, contest: Contest, language: Language, a: int,
 
 async def each_or_failure(work: Iterable[Awaitable[T]]) -> list[T | JudgeError]:
     """Run side by side, for calls that a verdict can do without."""
-
-    async def attempt(one: Awaitable[T]) -> T | JudgeError:
-        try:
-            return await one
-        except JudgeError as error:
-            return error
-
-    return await together(*map(attempt, work))
+    results: list[T | JudgeError] = []
+    for result in await asyncio.gather(*work, return_exceptions=True):
+        if isinstance(result, BaseException) and not isinstance(result, JudgeError):
+            raise result
+        results.append(result)
+    return results
 
 
 def _values(contest: Contest, texts: Tagged) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import re
 
 _SENTENCE_END = re.compile(r"(?<=[。！？\n])|(?<=[.!?])(?=\s)")
+_MARKUP = re.compile(r"[*`\"“”]")
 # Chinese has no spaces, so a label is set off by anything that is not part of a Latin word.
 _LABEL = r"(?<![A-Za-z0-9_])(?-i:[XY])(?![A-Za-z0-9_])"
 _ONE = (
@@ -10,7 +11,7 @@ _ONE = (
     r"|\b(?:this|that|the|crowd|candidate's) (?:answer|response|candidate)\b"
     r"|前者|后者|(?:第[一二]|另一)[份个]|回答 ?[AB12甲乙])"
 )
-_RANKED = r"(?:better|best|worse|stronger|strongest|weaker|superior|inferior|preferable|preferred|winning)"
+_RANKED = r"(?:better|best(?![ -](?:case|practice|effort))|worse|stronger|strongest|weaker|superior|inferior|preferable|preferred|winning)"
 # What an answer is reported to say is its content, not a verdict on it: "X says that a heap is better".
 _REPORTS = r"(?:says?|claims?|states?|notes?|argues?|explains?|mentions?|calls?|that|why|which|when)\b"
 _SOON = rf"(?:'s|,)?(?: (?!{_REPORTS})[\w'-]+,?){{0,5}} "
@@ -27,7 +28,7 @@ _GIVEAWAYS = re.compile(
             rf"\b(?:overall|on balance|in (?:conclusion|summary))\b.{{0,60}}\b(?:{_RANKED}|more|less)\b",
             r"\b(?:winner|loser|verdict|a tie|equally good|evenly matched)\b|\[\[(?:[XYAB]|tie)\]\]",
             rf"{_ONE}{_SOON_ZH}(?:[更较](?:为|加)?[好优佳差弱强胜]|最[好佳]|优于|好于|强于|劣于|不如|不及|逊|胜[出过]|[获略完]胜|占优|落败)",
-            rf"{_ONE} ?(?:的回答)?(?:明显|显然)?更|(?:比|选择?|倾向于?) ?(?:回答)? ?{_ONE}",
+            rf"{_ONE} ?(?:的回答)?(?:明显|显然)?更(?![新改换])|(?:比|选择?|倾向于?) ?(?:回答)? ?{_ONE}",
             r"(?:综上|总体|整体|总的来)[^。\n]{0,30}更|更[好优佳]的(?:回答|答案|是)|胜者|获胜|赢家|平局|不相上下|难分高下",
         )
     ),
@@ -36,9 +37,13 @@ _GIVEAWAYS = re.compile(
 
 
 def gives_outcome_away(analysis: str) -> bool:
-    return any(map(_GIVEAWAYS.search, _SENTENCE_END.split(analysis)))
+    return any(map(_tells, _SENTENCE_END.split(analysis)))
 
 
 def without_outcome(analysis: str) -> str:
     """The analysis less the sentences that give the outcome away: for what a model's rewrite leaves in."""
-    return "".join(part for part in _SENTENCE_END.split(analysis) if not _GIVEAWAYS.search(part)).strip()
+    return "".join(part for part in _SENTENCE_END.split(analysis) if not _tells(part)).strip()
+
+
+def _tells(sentence: str) -> bool:
+    return bool(_GIVEAWAYS.search(_MARKUP.sub("", sentence)))

@@ -31,7 +31,10 @@ class Crowd(KeyPoints):
 
     async def judge(self, case: Case, panel: Panel, trail: Trail) -> Verdict:
         contest = Contest(
-            question=case.question, answers=(case.answer,), selection=self.selection, transcript=case.transcript
+            question=case.question,
+            answers=(case.answer,),
+            selection=self.selection,
+            transcript=case.transcript,
         )
         writer = CrowdWriter(list(panel.configured.values()), panel.once)
         crowd = await writer.answers(case.question, self.n, trail)

@@ -34,7 +34,14 @@ async def test_each_step_is_taken_and_counted(api, provider):
     assert sum(shown(asked)[0] == 35 for asked in provider.asked("crowd_judgment")) == 4
     assert (result["winner"], result["ranking"], result["flags"]) == (1, [[1], [0]], [])
     assert result["reasoning"] == "compare_informed: A has 35, B has 55."
-    assert result["crowd"] == {"source": "generated", "answers": 8, "judgments": 16, "used": 4, "rewritten": 0, "failed": 0}
+    assert result["crowd"] == {
+        "source": "generated",
+        "answers": 8,
+        "judgments": 16,
+        "used": 4,
+        "rewritten": 0,
+        "failed": 0,
+    }
 
 
 @pytest.mark.parametrize(
@@ -104,7 +111,14 @@ async def test_failed_crowd_calls_are_reported_and_tried_again_next_time(api, pr
         error(400) if asked.step == "crowd_judgment" and 10 in shown(asked) else None
     )
     result = await compare(api, PAIR)
-    assert result["crowd"] == {"source": "generated", "answers": 7, "judgments": 12, "used": 3, "rewritten": 0, "failed": 3}
+    assert result["crowd"] == {
+        "source": "generated",
+        "answers": 7,
+        "judgments": 12,
+        "used": 3,
+        "rewritten": 0,
+        "failed": 3,
+    }
     assert "crowd_calls_failed" in result["flags"]
     assert (await compare(api, PAIR))["crowd"]["answers"] == 8
     assert len(provider.asked("crowd_answer")) == 9

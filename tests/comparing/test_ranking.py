@@ -37,7 +37,10 @@ async def test_sixteen_answers_fit_the_default_budget_and_a_knockout_is_cheaper(
     script(provider)
     texts = answers(*random.Random(1).sample(range(16), 16))
     assert await dry_run(api, texts, k=16) == {
-        "least_calls": 360, "most_calls": 480, "budget": 1000, "within_budget": True
+        "least_calls": 360,
+        "most_calls": 480,
+        "budget": 1000,
+        "within_budget": True,
     }
     result = await compare(api, texts, k=16, mode="knockout")
     assert (texts[result["winner"]], result["ranking"], len(result["pairs"])) == (*answers(15), None, 15)

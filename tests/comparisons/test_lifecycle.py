@@ -84,7 +84,12 @@ async def test_the_list_is_filtered_and_paged(api):
 
 async def test_a_request_that_could_pass_the_budget_is_refused(start, provider):
     api = await start(comparison_max_calls=29)
-    assert await dry_run(api, PAIR) == {"least_calls": 26, "most_calls": 30, "budget": 29, "within_budget": False}
+    assert await dry_run(api, PAIR) == {
+        "least_calls": 26,
+        "most_calls": 30,
+        "budget": 29,
+        "within_budget": False,
+    }
     assert "could take 30 model calls, and the budget is 29" in problem(
         await submit(api, PAIR), 422, "over_budget"
     )

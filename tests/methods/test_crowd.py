@@ -50,5 +50,7 @@ async def test_every_configured_model_writes_its_share(start, provider, tmp_path
     )
     judgment = await (await start(config=config)).judge(WORTH_65, policy="small")
     assert judgment["signals"] == {"crowd_judgments": 4, "crowd_judgments_used": 1}
-    writers = sorted((asked.body["model"], asked.body["temperature"]) for asked in provider.asked("crowd_answer"))
+    writers = sorted(
+        (asked.body["model"], asked.body["temperature"]) for asked in provider.asked("crowd_answer")
+    )
     assert writers == [("other", 0.4), ("other", 1), ("scripted", 0.4), ("scripted", 1)]
