@@ -11,7 +11,10 @@ _ONE = (
     r"|\b(?:this|that|the|crowd|candidate's) (?:answer|response|candidate)\b"
     r"|前者|后者|(?:第[一二]|另一)[份个]|回答 ?[AB12甲乙])"
 )
-_RANKED = r"(?:better|best(?![ -](?:case|practice|effort))|worse|stronger|strongest|weaker|superior|inferior|preferable|preferred|winning)"
+_BEST = r"best(?![ -](?:case|practice|effort))"
+_RANKED = (
+    rf"(?:better|{_BEST}|worse|stronger|strongest|weaker|superior|inferior|preferable|preferred|winning)"
+)
 # What an answer is reported to say is its content, not a verdict on it: "X says that a heap is better".
 _REPORTS = r"(?:says?|claims?|states?|notes?|argues?|explains?|mentions?|calls?|that|why|which|when)\b"
 _SOON = rf"(?:'s|,)?(?: (?!{_REPORTS})[\w'-]+,?){{0,5}} "

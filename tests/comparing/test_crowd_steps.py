@@ -115,7 +115,7 @@ async def test_failed_crowd_calls_are_reported_and_tried_again_next_time(api, pr
         "source": "generated",
         "answers": 7,
         "judgments": 12,
-        "used": 3,
+        "used": 4,
         "rewritten": 0,
         "failed": 3,
     }
