@@ -1,52 +1,25 @@
 import asyncio
-import json
-from collections import Counter
-from contextlib import aclosing
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any
 
 import typer
-from pydantic import ConfigDict, Field, model_validator
 
-from app.assembly import build_pipeline
-from app.commands.terminal import progress, validated
-from app.errors import InvalidError, JudgeError, RequestError
-from app.files.text import decode
-from app.judging.pipeline import DEFAULT_POLICY, Pipeline, Submission
-from app.judging.question import Language
-from app.providers.trail import Trail
-from app.settings import load_settings
-from app.web.fields import FilledText, Text
-from app.web.questions import RubricFields
+from app.calibrating.report import Pair
+from app.commands.agreement_text import shown
+from app.commands.evaluation import Evaluation, Plan, evaluated
+from app.commands.scored_answers import read_answers
+from app.errors import InvalidError
+from app.judging.pipeline import DEFAULT_POLICY
+
+MISSED = 3
+"""The exit status when a threshold is missed. 1 is an error, and 2 a wrong option."""
+
+_PLOT_FORMATS = (".png", ".svg", ".pdf")
 
 
-class ScoredAnswer(RubricFields):
-    """A line of the file. Other fields, such as ids, are passed over."""
-
-    model_config = ConfigDict(extra="ignore")
-
-    question: FilledText
-    answer: Text
-    language: Language | None = None
-    contexts: tuple[Text, ...] = ()
-    human_score: float = Field(ge=0)
-    max_score: float = Field(gt=0)
-
-    @model_validator(mode="after")
-    def _in_range(self) -> Self:
-        if self.human_score > self.max_score:
-            raise ValueError("human_score is above max_score")
-        return self
-
-    def submission(self, policy: str) -> Submission:
-        question = self.question_with(self.question)
-        return Submission(
-            question=question,
-            answer=self.answer,
-            policy=policy,
-            language=self.language,
-            contexts=self.contexts,
-        )
+def _threshold(text: str, **bounds: Any) -> Any:
+    return typer.Option(help=text, rich_help_panel=f"Thresholds: a miss exits with {MISSED}", **bounds)
 
 
 def evaluate(
@@ -55,84 +28,68 @@ def evaluate(
     ],
     policy: Annotated[str, typer.Option(help="The scoring policy.")] = DEFAULT_POLICY,
     concurrency: Annotated[int, typer.Option(min=1, help="Answers judged at once.")] = 8,
+    against: Annotated[str | None, typer.Option(help="A second policy, to compare with the first.")] = None,
+    stability: Annotated[int, typer.Option(min=0, help="Judge this many answers three times.")] = 0,
+    plot: Annotated[Path | None, typer.Option(dir_okay=False, help="A .png, .svg or .pdf to draw.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the whole report as JSON.")] = False,
+    min_pearson: Annotated[float | None, _threshold("The lowest Pearson.", min=-1, max=1)] = None,
+    min_spearman: Annotated[float | None, _threshold("The lowest Spearman.", min=-1, max=1)] = None,
+    min_kappa: Annotated[float | None, _threshold("The lowest kappa.", min=-1, max=1)] = None,
+    max_error: Annotated[float | None, _threshold("The largest mean error, of 100.", min=0)] = None,
+    max_bias: Annotated[float | None, _threshold("The largest bias either way, of 100.", min=0)] = None,
+    max_unstable: Annotated[int | None, _threshold("The most unstable answers.", min=0)] = None,
+    max_failures: Annotated[int | None, _threshold("The most failures; 0 with any threshold.", min=0)] = None,
 ) -> None:
     """Judge human-scored answers and print how well the judge agrees. Nothing is stored.
 
     Each line has question, answer, human_score, max_score, and reference_answer or key_points.
     """
-    answers = _read(file)
-    results = asyncio.run(_judge_all(answers, policy, concurrency))
-    scored = [line for line, result in results.items() if isinstance(result, float)]
-    failures = [result for result in results.values() if isinstance(result, JudgeError)]
-    human = [answers[line].human_score / answers[line].max_score * 100 for line in scored]
-    typer.echo(f"Answers:    {len(answers)}")
-    _print_agreement([result for result in results.values() if isinstance(result, float)], human)
-    typer.echo(f"Failures:   {len(failures)}")
-    examples = {failure.code: failure for failure in failures}
-    for code, count in Counter(failure.code for failure in failures).most_common():
-        typer.echo(f"  {count} × {code}: {examples[code]}")
-    raise typer.Exit(0 if scored else 1)
+    if plot and (plot.suffix.lower() not in _PLOT_FORMATS or not plot.parent.is_dir()):
+        raise InvalidError(f"--plot must end in one of {', '.join(_PLOT_FORMATS)}, in a folder that exists.")
+    if max_unstable is not None and not stability:
+        raise InvalidError("--max-unstable needs --stability.")
+    report, pairs = asyncio.run(evaluated(read_answers(file), Plan(policy, concurrency, against, stability)))
+    typer.echo(report.model_dump_json(indent=2) if as_json else "\n".join(report.lines()))
+    if not pairs:
+        raise typer.Exit(1)
+    if plot:
+        _draw(report, pairs, plot)
+    limits = {
+        "min-pearson": min_pearson,
+        "min-spearman": min_spearman,
+        "min-kappa": min_kappa,
+        "max-error": max_error,
+        "max-bias": max_bias,
+        "max-unstable": max_unstable,
+        "max-failures": max_failures,
+    }
+    if misses := list(_misses(report, {name: limit for name, limit in limits.items() if limit is not None})):
+        typer.echo("\n".join(misses), err=True)
+        raise typer.Exit(MISSED)
 
 
-def _read(file: Path) -> dict[int, ScoredAnswer]:
-    """The answers by line number. The whole file is checked before any is judged."""
-    answers = {}
-    for number, line in enumerate(decode(file.read_bytes()).split("\n"), 1):
-        if not line.strip():
-            continue
-        try:
-            fields = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            raise InvalidError(f"Line {number} is not a JSON object: {error}") from None
-        answers[number] = validated(ScoredAnswer, fields, f"Line {number}: ")
-    if not answers:
-        raise InvalidError(f"{file} holds no answers.")
-    return answers
+def _misses(report: Evaluation, limits: Mapping[str, float]) -> Iterator[str]:
+    """An undefined figure meets no threshold, and figures that leave failed answers out prove nothing."""
+    agreement = report.agreement
+    values = {
+        "min-pearson": agreement.pearson.value,
+        "min-spearman": agreement.spearman.value,
+        "min-kappa": agreement.kappa.value,
+        "max-error": agreement.mean_error.value,
+        "max-bias": agreement.bias.value and abs(agreement.bias.value),
+        "max-unstable": len(report.stability.unstable) if report.stability else None,
+        "max-failures": report.failed,
+    }
+    for name, limit in ({"max-failures": 0, **limits} if limits else {}).items():
+        value = values[name]
+        if value is None or not (value >= limit if name.startswith("min") else value <= limit):
+            yield f"Missed --{name} {limit:g}: it is {'undefined' if value is None else format(value, 'g')}."
 
 
-async def _judge_all(
-    answers: dict[int, ScoredAnswer], policy: str, concurrency: int
-) -> dict[int, float | JudgeError]:
-    submissions = {line: answer.submission(policy) for line, answer in answers.items()}
-    results: dict[int, float | JudgeError] = {}
-    async with aclosing(build_pipeline(load_settings())) as pipeline:
-        _check(pipeline, submissions)
-        await pipeline.load()
-        waiting = iter(submissions.items())
-        with progress() as bar:
-            task = bar.add_task("Judging", total=len(submissions))
+def _draw(report: Evaluation, pairs: list[Pair], path: Path) -> None:
+    from app.calibrating.plot import save_plot
 
-            async def work() -> None:
-                for line, submission in waiting:
-                    try:
-                        results[line] = (await pipeline.judge(submission, Trail())).verdict.percent
-                    except JudgeError as error:
-                        results[line] = error
-                    bar.advance(task)
-
-            await asyncio.gather(*(work() for _ in range(concurrency)))
-    return results
-
-
-def _check(pipeline: Pipeline, submissions: dict[int, Submission]) -> None:
-    for line, submission in submissions.items():
-        try:
-            pipeline.check(submission)
-        except RequestError as error:
-            raise InvalidError(f"Line {line}: {error}") from None
-
-
-def _print_agreement(judge: list[float], human: list[float]) -> None:
-    # SciPy takes a second to import, which no other command should pay.
-    from scipy import stats
-
-    varies = len(set(judge)) > 1 and len(set(human)) > 1
-    for name, correlation in (("Pearson:", stats.pearsonr), ("Spearman:", stats.spearmanr)):
-        figure = (
-            f"{correlation(judge, human).statistic:.3f}" if varies else "undefined: the scores do not vary"
-        )
-        typer.echo(f"{name:<12}{figure}")
-    errors = [abs(ours - theirs) for ours, theirs in zip(judge, human, strict=True)]
-    typer.echo(
-        f"Mean error: {f'{sum(errors) / len(errors):.1f} points of 100' if errors else 'undefined: no scores'}"
-    )
+    try:
+        save_plot(pairs, f"{len(pairs)} answers, Pearson {shown(report.agreement.pearson, '.2f')}", path)
+    except OSError as error:
+        raise InvalidError(f"Cannot write {path}: {error.strerror}.") from None

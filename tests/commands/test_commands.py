@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.provider import error
+from tests.support.provider import coverage, error, point
 
 GRADE = ("grade", "-q", "What is an index?", "-k", "speeds up reads", "-k", "takes space", "--type", "fact")
 ROW = {
@@ -63,6 +63,50 @@ def test_evaluate_names_a_bad_line_before_it_judges(command, provider, tmp_path)
     result = command("evaluate", scored_file(tmp_path, [*SCORED, ("太高", 6)]))
     assert (result.status, provider.requests) == (1, [])
     assert "Line 9: human_score is above max_score" in result.err
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "said"),
+    [
+        (("--min-pearson", 0.9, "--max-error", 7.5, "--max-bias", 8), 0, ""),
+        (("--min-pearson", 0.99), 3, "Missed --min-pearson 0.99: it is 0.98"),
+        (("--max-bias", 7), 3, "Missed --max-bias 7: it is 7.5"),
+        (("--plot", "plot.bmp"), 1, ".png"),
+        (("--max-unstable", 0), 1, "needs --stability"),
+        (("--against", "nothing"), 1, "policy is unknown"),
+    ],
+)
+def test_evaluate_sets_its_exit_status(command, tmp_path, options, status, said):
+    result = command("evaluate", scored_file(tmp_path), *options)
+    assert result.status == status
+    assert said in result.err
+
+
+def test_neither_a_failure_nor_an_undefined_figure_passes_a_threshold(command, provider, tmp_path):
+    provider.before = lambda asked: error(401) if asked.answer == "能加快查询" else None
+    result = command("evaluate", scored_file(tmp_path, SCORED[1:]), "--min-pearson", -1)
+    assert result.status == 3
+    assert "--max-failures 0: it is 1" in result.err
+    assert "--min-pearson -1: it is undefined" in result.err
+
+
+def test_evaluate_compares_two_policies_and_draws_a_plot(command, tmp_path):
+    options = ("--against", "coverage", "--plot", tmp_path / "plot.svg", "--json")
+    report = json.loads(command("evaluate", scored_file(tmp_path, SCORED * 5), *options).out)
+    assert report["agreement"]["pearson"]["low"] < 0.981 < report["agreement"]["pearson"]["high"]
+    assert report["against"]["difference"]["mean_error"]["value"] == 0
+    assert (report["usage"]["calls"], report["against"]["usage"]["calls"]) == (60, 20)
+    assert "Judge, percent" in (tmp_path / "plot.svg").read_text()
+
+
+def test_evaluate_lists_unstable_answers(command, provider, tmp_path):
+    path = tmp_path / "one.jsonl"
+    row = ROW | {"key_points": [{"text": "加快查询", "weight": 3}], "answer": "加快查询", "human_score": 5}
+    path.write_text(json.dumps(row))
+    provider.on("coverage", coverage(point("full", "加快查询")), coverage(point()))
+    result = command("evaluate", path, "--stability", 5, "--max-unstable", 0)
+    assert result.status == 3
+    assert "Line 1: variance 2 among [3.0, 0.0, 0.0]" in result.out
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ class Labels:
         if request.score is None:
             assert request.percent is not None
             return request.percent
-        low, high = 0, judged.max_score
+        low, high = judged.figures.get("min_score", 0), judged.max_score
         if not low <= request.score <= high:
             raise InvalidError(f"score: Must be from {low:g} to {high:g}, the judgment's scale.")
         return float(round((request.score - low) / (high - low) * 100, 2))
