@@ -33,7 +33,7 @@ class FollowUps:
     async def _decide(self, interview: Interview, first: Judgment) -> None:
         waited = (now() - first.created_at).total_seconds()
         judgment = await self._judgments.get(first.id, max(0, PATIENCE_SECONDS - waited))
-        run = audit.Run(interview.id, self._pipeline.identity(DEFAULT_POLICY))
+        run = audit.Run(interview.id, self._pipeline.identity(interview.policy or DEFAULT_POLICY))
         follow_up = None
         # In an assessment every answer gets one: to be asked none would tell the candidate their score.
         if judgment.question and (interview.mode == "assessment" or judgment.percent != 100):

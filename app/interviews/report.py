@@ -35,7 +35,7 @@ def report_of(sitting: Sitting, overrides: Mapping[UUID, Label]) -> InterviewRep
         interview=sitting.interview,
         final=sitting.interview.status == "finished" and total.counted == total.questions,
         total=total,
-        counts=StatusCounts(**Counter(item.status for item in items)),
+        counts=StatusCounts(**Counter[str](item.status for item in items)),
         topics=[TopicTotal(topic=topic, **dict(_total(group))) for topic, group in by_topic.items()],
         dimensions=_dimensions(items),
         strengths=_spread(map(_strengths, reversed(ranked))),

@@ -115,6 +115,7 @@ class AnswerResult(View):
     """What the judge made of an answer."""
 
     score: float
+    min_score: float
     max_score: float
     percent: float
     feedback: str

@@ -56,6 +56,7 @@ _PAIRS = {
     "generated_rubric": ("Key points written by the model", "要点由模型生成"),
     "reference_disputed": ("Reference disputed", "参考答案存疑"),
     "unstable": ("Unstable score", "评分不稳定"),
+    "off_topic": ("Off topic", "答非所问"),
 }
 
 WORDS: dict[Language, dict[str, str]] = {
