@@ -21,7 +21,7 @@ def page(report: InterviewReport, language: Language | None = None) -> str:
     """In the language asked for, else the interview's, else that of most of its questions."""
     languages = [question_language(item.question) for item in report.items]
     language = language or report.interview.language or max(languages, key=languages.count)
-    return _template().render(report=report, language=language, say=WORDS[language], policy=_POLICY)
+    return _template().render(report=report, language=language, say=WORDS[language], policy=_POLICY).lstrip()
 
 
 @cache

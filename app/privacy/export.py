@@ -9,6 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from app.audit.tables import attempt_contents
 from app.calibration.labels.store import labels_of
 from app.calibration.labels.tables import label_contents
+from app.comparisons.store import parts_of
 from app.db.base import now
 from app.errors import NotFoundError
 from app.interviews.service import Interviews
@@ -37,6 +38,7 @@ async def export_candidate(runtime: Runtime, candidate_id: str) -> CandidateExpo
         judged = await _theirs(connection, judgment_contents, candidate_id)
         sat = await _theirs(connection, interview_contents, candidate_id)
         labels = await labels_of(connection, judged)
+        comparisons = await parts_of(connection, candidate_id)
         records = await _other_records(connection, candidate_id, [*judged, *sat])
     judgments = [
         ExportedJudgment(**dict(await runtime.of(Judgments).audit(i)), labels=labels.get(i, []))
@@ -48,6 +50,7 @@ async def export_candidate(runtime: Runtime, candidate_id: str) -> CandidateExpo
         exported_at=now(),
         interviews=sorted(reports, key=lambda report: report.interview.created_at),
         judgments=sorted(judgments, key=lambda exported: exported.judgment.created_at),
+        comparisons=comparisons,
         records=records,
     )
 

@@ -5,6 +5,7 @@ from fastapi import APIRouter, Path
 from starlette.convertors import PathConvertor, register_url_convertor
 
 from app.access.rules import allow
+from app.comparisons.tables import comparisons
 from app.errors import NotFoundError
 from app.interviews.tables import interviews
 from app.judgments.tables import judgments
@@ -51,3 +52,9 @@ async def erase_judgment(id: UUID, service: Service) -> Erasure:
 async def erase_interview(id: UUID, service: Service) -> Erasure:
     """Erase an interview and all its answers."""
     return await service.erase_subject(interviews, id)
+
+
+@router.delete("/comparisons/{id}", dependencies=[allow()])
+async def erase_comparison(id: UUID, service: Service) -> Erasure:
+    """Erase a comparison. The judgments whose answers it compared stay as they are."""
+    return await service.erase_subject(comparisons, id)

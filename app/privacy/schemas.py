@@ -5,6 +5,7 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from app.calibration.labels.schemas import Label
+from app.comparisons.schemas import ComparisonPart
 from app.interviews.schemas import InterviewReport
 from app.judgments.schemas import JudgmentAudit
 
@@ -34,6 +35,7 @@ class CandidateExport(BaseModel):
     exported_at: datetime
     interviews: list[InterviewReport]
     judgments: list[ExportedJudgment]
+    comparisons: list[ComparisonPart]
     records: list[HeldRecord] = Field(
         description="Whatever else is stored about them, such as cached replies."
     )

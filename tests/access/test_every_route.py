@@ -40,6 +40,10 @@ CANDIDATE_REACHES = {
 CLIENT_REACHES = CANDIDATE_REACHES | {
     "POST /v1/interviews",
     "POST /v1/interviews/{id}/token",
+    "GET /v1/policies",
+    "POST /v1/comparisons",
+    "GET /v1/comparisons/{id}",
+    "POST /v1/comparisons/{id}/retry",
     "POST /v1/judgments",
     "GET /v1/judgments/{id}",
     "POST /v1/judgments/{id}/retry",

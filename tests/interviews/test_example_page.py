@@ -2,6 +2,7 @@
 
 import os
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -76,13 +77,15 @@ def sit_an_assessment(page, address):
 
 def test_interviews_are_completed_from_another_origin(configured, provider, command):
     provider.on("follow_up", PROBE)
-    with chromium() as browser, site() as origin, serving(**configured, cors_origins=origin) as service:
+    with site() as origin, serving(**configured, cors_origins=origin) as service, chromium() as browser:
         for question in QUESTIONS:
             service.post("/v1/questions", json=question).raise_for_status()
         address = f"{origin}/#api={str(service.base_url).rstrip('/')}"
         practise_in_chinese(browser.new_context(viewport=PHONE, locale="zh-CN").new_page(), address)
 
-        key = command("keys", "create", "site", "--role", "client").out.strip()
+        # Playwright has an event loop running in this thread, and the command needs its own.
+        with ThreadPoolExecutor() as pool:
+            key = pool.submit(command, "keys", "create", "site", "--role", "client").result().out.strip()
         service.headers["Authorization"] = f"Bearer {key}"
         page = browser.new_page(viewport=DESKTOP, locale="en-GB")
         page.goto(address)

@@ -22,6 +22,8 @@ WORDLESS = (Boolean, DateTime, Float, Integer, Moment, Numeric, Uuid)
 NO_CANDIDATES_WORDS = {
     # Facts: codes, hashes, the operator's names for policies and models, and figures.
     "attempts": "judge_kind judge_model judge_version failure_code calls",
+    "comparison_results": "figures",
+    "comparisons": "status strategy mode parameters judgment_ids idempotency_hash",
     "interviews": "status mode policy language",
     "judgments": "status policy given_type idempotency_hash",
     "labels": "point_hits picked",
