@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
 from app.files.names import is_blank, plain
-from app.questions.items import tidy
+from app.questions.items import Item, tidy
 
 _CIRCLED = "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"
 _HAN_NUMBERS = "一二三四五六七八九十"
@@ -23,6 +23,7 @@ _WORTH = re.compile(
 _TEXT_KEYS = frozenset("text point keypoint pitfall content description 要点 内容 描述".split())
 _AMOUNT_KEYS = frozenset("weight penalty score points 权重 分值 分数 扣分".split())
 _TAG_SEPARATOR = re.compile(r"[,，;；、|\n]")
+_QUOTED = "|".join(rf"{quote}[^{quote}\\]*{quote}" for quote in "'\"")
 _LONGEST_CELL = 200_000
 
 
@@ -46,7 +47,7 @@ def points_of(value: Any, amount: str) -> Any:
         is_one = not _TEXT_KEYS.isdisjoint(map(plain, value))
         value = [value] if is_one else [{"text": text, amount: number} for text, number in value.items()]
     elif isinstance(value := text_of(value), str):
-        value = _json_list(value) or split(value)
+        value = _literal_list(value) or split(value)
     if not isinstance(value, list):
         return value
     return [_point(entry, amount) for entry in value if not is_blank(entry)]
@@ -71,10 +72,13 @@ def _point(entry: Any, amount: str) -> Any:
     return point
 
 
-def _json_list(cell: str) -> list[Any] | None:
+def _literal_list(cell: str) -> list[Any] | None:
     if cell.lstrip().startswith(('["', "[{", "[\n", "[ ")):
         with suppress(ValueError, RecursionError):
             return list(json.loads(cell))
+    # As pandas writes a list. With no backslash in it, it has no escapes to undo.
+    if re.fullmatch(rf"\[(?:{_QUOTED})(?:, ?(?:{_QUOTED}))*\]", cell):
+        return [quoted[1:-1] for quoted in re.findall(_QUOTED, cell)]
     return None
 
 
@@ -82,16 +86,23 @@ def split(cell: str) -> list[str]:
     """The entries of a cell: by its lines if it has several, else by its numbers, else by its semicolons."""
     if len(cell) > _LONGEST_CELL:
         return [cell]
-    lines = [line.strip() for line in tidy(cell).split("\n") if line.strip()]
-    if cell.strip() == "[]" or not lines:
+    cell = tidy(cell)
+    if cell in {"", "[]"}:
         return []
-    entries = _by_lines(lines) if len(lines) > 1 else _by_numbers(lines[0]) or _by_separators(lines[0])
+    return by_lines(cell) if "\n" in cell else _cleaned(_by_numbers(cell) or _by_separators(cell))
+
+
+def _cleaned(entries: Iterable[str]) -> list[str]:
     return [entry for entry in (entry.strip().rstrip(";；").strip() for entry in entries) if entry]
 
 
-def _by_lines(lines: list[str]) -> list[str]:
+def is_marked(text: str) -> bool:
+    return bool(_MARKER.match(text))
+
+
+def by_lines(cell: str) -> list[str]:
     """In a marked list, a line with no mark carries on the entry above it."""
-    marked = bool(_MARKER.match(lines[0]))
+    lines, marked = filter(None, map(str.strip, cell.split("\n"))), is_marked(cell)
     entries: list[list[str]] = []
     for line in lines:
         if marker := _MARKER.match(line):
@@ -100,7 +111,7 @@ def _by_lines(lines: list[str]) -> list[str]:
             entries[-1].append(line)
         else:
             entries.append([line])
-    return ["\n".join(entry) for entry in entries]
+    return _cleaned("\n".join(entry) for entry in entries)
 
 
 def _by_numbers(line: str) -> list[str]:
@@ -134,20 +145,20 @@ def _by_separators(line: str) -> list[str]:
     return [entry[marker.end() :] if (marker := _MARKER.match(entry)) else entry for entry in entries]
 
 
-def entry_of(text: str, amount: str, number: float) -> str:
+def _entry(text: str, amount: str, number: float) -> str:
     return text if number == 1 and not _WORTH.search(text) else f"{text} ({amount} {number:g})"
 
 
-def points_cell(points: Sequence[dict[str, Any]], amount: str) -> str:
+def _points_cell(points: Sequence[dict[str, Any]], amount: str) -> str:
     """A numbered list, or JSON where that would not read back the same."""
-    cell = "\n".join(f"{n}. {entry_of(p['text'], amount, p[amount])}" for n, p in enumerate(points, 1))
+    cell = "\n".join(f"{n}. {_entry(p['text'], amount, p[amount])}" for n, p in enumerate(points, 1))
     same = [{amount: 1} | point for point in points_of(cell, amount)] == list(points)
     return cell if same else json.dumps(list(points), ensure_ascii=False)
 
 
 def tags_of(value: Any) -> Any:
     if isinstance(value := text_of(value), str):
-        value = _json_list(value) or ([] if value.strip() == "[]" else _TAG_SEPARATOR.split(value))
+        value = _literal_list(value) or ([] if value.strip() == "[]" else _TAG_SEPARATOR.split(value))
     return (
         [text_of(tag.strip() if isinstance(tag, str) else tag) for tag in value if not is_blank(tag)]
         if isinstance(value, list)
@@ -155,6 +166,16 @@ def tags_of(value: Any) -> Any:
     )
 
 
-def tags_cell(tags: Sequence[str]) -> str:
+def _tags_cell(tags: Sequence[str]) -> str:
     cell = ", ".join(tags)
     return cell if tags_of(cell) == list(tags) else json.dumps(list(tags), ensure_ascii=False)
+
+
+def row_of(item: Item) -> dict[str, Any]:
+    """An item with one cell for each field."""
+    row = item.model_dump()
+    return row | {
+        "tags": _tags_cell(item.tags),
+        "key_points": _points_cell(row["key_points"], "weight"),
+        "pitfalls": _points_cell(row["pitfalls"], "penalty"),
+    }

@@ -8,6 +8,8 @@ from pydantic import ValidationError
 from app.files.names import Fields, plain
 from app.files.rows import Row, printable
 from app.questions.cells import number_of, points_of, tags_of, text_of
+from app.questions.items import Item
+from app.questions.schemas import QuestionRequest
 
 
 def _names(text: str) -> tuple[str, ...]:
@@ -70,6 +72,19 @@ def request_fields(row: Row) -> dict[str, Any]:
         fields.setdefault("topic", row.group)
     _sort_out_type(fields)
     return fields
+
+
+def item_in(row: Row) -> Item:
+    """The bank item in a row, or a `ValueError` that says what is wrong with it."""
+    if row.fault:
+        raise ValueError(row.fault)
+    fields = request_fields(row)
+    if isinstance(fields.get("id"), float):
+        fields["id"] = str(number_of(fields["id"]))
+    try:
+        return QuestionRequest.model_validate(fields).item()
+    except ValidationError as error:
+        raise ValueError(cause_of(error)) from None
 
 
 def _sort_out_type(fields: dict[str, Any]) -> None:

@@ -2,14 +2,21 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Query, Response
+from fastapi import APIRouter, File, Path, Query, Response, UploadFile
+from fastapi.responses import StreamingResponse
 
 from app.access.rules import allow
 from app.errors import ConflictError, NotFoundError
+from app.files.rows import place
 from app.judging.question import Rubric
+from app.questions.exporting import MEDIA_TYPES, Exporter
+from app.questions.importing import BadRowsError, Importer
 from app.questions.schemas import (
     MAX_VERSION,
     BankQuestion,
+    ExportQuery,
+    ImportOptions,
+    ImportReport,
     QuestionChanges,
     QuestionCheck,
     QuestionQuery,
@@ -21,7 +28,7 @@ from app.questions.service import Bank
 from app.web.context import provided
 from app.web.fields import Name
 from app.web.paging import Page
-from app.web.problems import documented
+from app.web.problems import FieldFault, documented, problem
 
 router = APIRouter(prefix="/questions", tags=["questions"])
 
@@ -51,6 +58,46 @@ async def list_questions(query: Annotated[QuestionQuery, Query()], service: Serv
 async def list_topics(service: Service) -> list[Topic]:
     """List the topics and difficulties that an interview can draw from."""
     return await service.topics()
+
+
+class ImportForm(ImportOptions):
+    """The options may be sent here or in the query."""
+
+    file: UploadFile
+
+
+@router.post("/import", dependencies=[allow()], response_model=ImportReport)
+async def import_questions(
+    form: Annotated[ImportForm, File()],
+    query: Annotated[ImportOptions, Query()],
+    importer: Annotated[Importer, provided(Importer)],
+) -> ImportReport | Response:
+    """Import JSON, JSON Lines, YAML, CSV, TSV, xlsx or Markdown. If a row is bad, nothing is imported."""
+    options = query.model_copy(update=form.model_dump(exclude={"file"}, exclude_defaults=True))
+    try:
+        return await importer.run(form.file.read, form.file.filename or "", options)
+    except BadRowsError as error:
+        faults = [
+            FieldFault(field=place(bad.sheet, bad.row), message=bad.message) for bad in error.report.errors
+        ]
+        return problem(error.status, error.code, str(error), errors=faults)
+
+
+@router.get(
+    "/export",
+    dependencies=[allow("reviewer")],
+    response_class=StreamingResponse,
+    responses={200: {"content": {media_type.split(";")[0]: {} for media_type in MEDIA_TYPES.values()}}},
+)
+async def export_questions(
+    query: Annotated[ExportQuery, Query()], exporter: Annotated[Exporter, provided(Exporter)]
+) -> StreamingResponse:
+    """Download the active questions, oldest first, as a file that imports to the same bank."""
+    return StreamingResponse(
+        await exporter.chunks(query),
+        media_type=MEDIA_TYPES[query.format],
+        headers={"Content-Disposition": f'attachment; filename="questions.{query.format}"'},
+    )
 
 
 @router.get("/{id}", dependencies=[allow("reviewer")], responses=_MAY_BE_MISSING)

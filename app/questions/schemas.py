@@ -7,11 +7,12 @@ from pydantic import BaseModel, Field, StrictFloat, StrictInt, model_validator
 from app.judging.question import KeyPoint, Pitfall, QuestionType, Rubric
 from app.judging.verdict import JudgeInfo
 from app.questions.items import Item, tidy
-from app.web.fields import FilledText, Name
+from app.web.fields import FilledText, Name, RequestModel
 from app.web.paging import PageQuery
 from app.web.questions import RubricFields
 
 Status = Literal["active", "retired"]
+Format = Literal["json", "jsonl", "yaml", "csv", "tsv", "xlsx", "md"]
 WarningCode = Literal[
     "no_reference",
     "unsupported_key_point",
@@ -25,6 +26,7 @@ WarningCode = Literal[
 ]
 
 MAX_TAGS = 50
+MAX_LISTED = 1000
 MAX_VERSION = 2**31 - 1
 _READ_ONLY = {"status", "created_at", "updated_at", "warnings"}
 
@@ -149,3 +151,50 @@ class QuestionCheck(BaseModel):
     reference_percent: float | None = Field(description="It should be 100. Null if there is no reference.")
     judge: JudgeInfo | None
     warnings: list[QuestionWarning]
+
+
+class ExportQuery(QuestionFilter, RequestModel):
+    format: Format = "json"
+
+
+class ImportOptions(RequestModel):
+    dry_run: bool = Field(False, description="Report what would happen, and change nothing.")
+    skip_bad_rows: bool = Field(False, description="Import the good rows even if some are bad.")
+    encoding: Name | None = Field(None, description="Such as `big5`. UTF-8, UTF-16 and GBK need no naming.")
+    column: list[Name] = Field(
+        [], max_length=100, description="`COLUMN=FIELD` says what a column holds; `COLUMN=` leaves it out."
+    )
+
+
+class RowNote(BaseModel):
+    sheet: str | None = Field(description="The worksheet, or the name of the list.")
+    row: int = Field(description="From 1: a spreadsheet's row, a place in a list, or a line of text.")
+    message: str
+
+
+class RowWarning(RowNote):
+    code: WarningCode
+
+
+class RowChange(BaseModel):
+    sheet: str | None
+    row: int
+    action: Literal["create", "update"]
+    id: UUID | None = Field(description="Null for a question that has not been created.")
+    external_id: str | None
+
+
+class ImportReport(BaseModel):
+    """What an import did, or would do. Each list stops at 1,000 entries; the counts are whole."""
+
+    dry_run: bool
+    rows: int
+    created: int
+    updated: int
+    unchanged: int
+    bad: int
+    warning_count: int
+    changes: list[RowChange] = Field(description="Updates first.")
+    errors: list[RowNote]
+    warnings: list[RowWarning]
+    notes: list[str] = Field(description="What was left out, such as an unknown column.")
