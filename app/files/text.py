@@ -12,7 +12,9 @@ def decode(data: bytes, encoding: str | None = None) -> str:
     if encoding:
         return _decode_as(data, encoding)
     # With a threshold, a bank that is full of formulas or symbols is refused as too messy to be text.
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    # The best-looking match for English with a few Chinese characters in it can be Windows-1252.
+    match = next((match for match in matches if "utf_8" in match.could_be_from_charset), matches.best())
     if match is None:
         raise InvalidError(
             "The file is not text in UTF-8, UTF-16, GBK or Windows-1252.", code="unreadable_file"
