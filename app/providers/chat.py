@@ -59,7 +59,7 @@ class ChatModel:
         if self._cache and not trail.fresh and not prompt.temperature:
             body = self._request(Dialect.of(self.spec), prompt, room)
             key = hashlib.sha256(to_json([self._address, body])).hexdigest()
-            if reply := await self._cache.get(key):
+            if not trail.unseen and (reply := await self._cache.get(key)):
                 result = read(self._wire.completion(from_json(reply)))
                 trail.begin(replace(self._call(prompt, body), reply=reply, cached=True, cost=0.0))
                 return result

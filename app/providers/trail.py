@@ -36,6 +36,8 @@ class Trail:
     calls: list[Call] = field(default_factory=list)
     fresh: bool = False
     """Every call must reach the model, as for a regrade or a repeated sample."""
+    unseen: bool = False
+    """Nothing like these calls has been made, so the cache is filled without being searched."""
     background: bool = False
     """Nobody is waiting live, so the calls leave half of a provider's capacity free."""
 
