@@ -17,6 +17,11 @@ class Journal:
                 key, value = json.loads(line)
                 self._entries[key] = value
 
+    def open(self) -> None:
+        """Make sure that it can be written, before any call is paid for."""
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        self._path.touch()
+
     async def get(self, key: str) -> str | None:
         return self._entries.get(key)
 

@@ -92,11 +92,18 @@ class Trials:
     async def calls(self, contests: Iterable[Contest]) -> Calls:
         """What these trials take together, with the work that they share counted once."""
         least = most = 0
-        shared: dict[tuple[Strategy, str], int] = {}
+        shared: dict[str, int] = {}
         for contest in contests:
+            self._comparer.check(contest)
             own = calls_for(contest, 0)
-            least, most = least + own.least + bool(own.most), most + own.most + bool(own.most)
-            if (work := (contest.strategy, contest.question.text)) not in shared:
+            if not own.most:
+                continue
+            # One more call counts the key points.
+            least, most = least + own.least + 1, most + own.most + 1
+            # Crowd answers depend on the question's text alone, and a plan on all but the answers.
+            terms = (contest.question, contest.criteria, contest.written_in())
+            work = digest(contest.strategy, terms if contest.strategy == "eval_plan" else contest.question.text)
+            if work not in shared:
                 shared[work] = (await self._comparer.calls(contest)).most - own.most
         return Calls(least + sum(shared.values()), most + sum(shared.values()))
 
