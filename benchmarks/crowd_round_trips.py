@@ -5,6 +5,7 @@ python -m benchmarks.crowd_round_trips
 
 import tempfile
 import time
+from itertools import islice
 from statistics import median
 
 from tests.comparing.judges import answers, script
@@ -14,9 +15,9 @@ from tests.support.provider import Provider
 LATENCY = 1.0
 RUNS = 5
 CASES = {
-    "2 answers, no rewrites": (answers(1, 2), False),
-    "2 answers, every judgment rewritten": (answers(1, 2), True),
-    "16 answers, every judgment rewritten": (answers(*range(16)), True),
+    "2 answers, no rewrites": (2, False),
+    "2 answers, every judgment rewritten": (2, True),
+    "16 answers, every judgment rewritten": (16, True),
 }
 
 
@@ -26,11 +27,13 @@ def main():
         tempfile.TemporaryDirectory() as folder,
         serving(database_url=f"sqlite:///{folder}/judge.db", **provider.settings) as service,
     ):
-        provider.latency = LATENCY
-        for name, (texts, telling) in CASES.items():
-            script(provider, telling=telling)
+        provider.latency, worths = LATENCY, iter(range(1000))
+        for name, (count, telling) in CASES.items():
+            script(provider, crowd=range(1000, 1016), telling=telling)
             seconds = []
             for run in range(RUNS):
+                # New answers each time, or the cache would have the rewrites.
+                texts = answers(*islice(worths, count))
                 body = {"question": f"{name}: question {run}?", "answers": texts, "n": 16, "k": 16}
                 started = time.perf_counter()
                 result = service.post("/v1/comparisons", json=body).json()
