@@ -25,10 +25,6 @@ from app.errors import InvalidError
 from app.settings import load_settings
 
 
-def option(*names: str, help: str) -> Any:
-    return typer.Option(*names, help=help, rich_help_panel="For a file of pairs")
-
-
 class PairOptions(BaseModel):
     strategy: list[Strategy] = Field(list(get_args(Strategy)), min_length=1)
     k: list[Annotated[int, Field(ge=0, le=MAX_K)]] = Field([0, 2, 4, 8, 16], min_length=1)
@@ -44,7 +40,8 @@ class PairOptions(BaseModel):
         return " ".join(values).replace(",", " ").split()
 
 
-def evaluate_pairs(file: Path, options: PairOptions, concurrency: int, plot: Path | None, *, as_json: bool) -> None:
+def evaluate_pairs(file: Path, options: PairOptions, concurrency: int, plot: Path | None, *, as_json: bool) -> int:
+    """Returns the exit status."""
     pairs = read_pairs(file, n=options.n, selection=options.selection)
     # Files come sorted by subset. A larger limit takes in a smaller one's pairs, so their work is kept.
     random.Random(0).shuffle(pairs)
@@ -52,7 +49,7 @@ def evaluate_pairs(file: Path, options: PairOptions, concurrency: int, plot: Pat
     try:
         report = asyncio.run(_evaluated(pairs[: options.limit], options, concurrency, folder))
         if report is None:
-            return
+            return 0
         (folder / "report.json").write_text(report.model_dump_json(indent=2), encoding="utf-8")
         _draw(report, plot := plot or folder / "plot.png")
     except OSError as error:
@@ -62,7 +59,7 @@ def evaluate_pairs(file: Path, options: PairOptions, concurrency: int, plot: Pat
     else:
         _print(report)
     typer.echo(f"Wrote {folder / 'report.json'} and {plot}.", err=True)
-    raise typer.Exit(0 if any(row.pairs for row in report.figures) else 1)
+    return 0 if any(row.pairs for row in report.figures) else 1
 
 
 async def _evaluated(pairs: list[JudgedPair], options: PairOptions, concurrency: int, folder: Path) -> Report | None:

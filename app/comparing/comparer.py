@@ -61,11 +61,11 @@ class Comparer:
     async def calls(self, contest: Contest, *, maybe_cached: bool = False) -> Calls:
         self.check(contest)
         if contest.strategy == "eval_plan":
-            to_write = 0 if await has_plan(self.llm, contest, self._once) else 1
+            written = int(await has_plan(self.llm, contest, self._once))
         else:
             writer = CrowdWriter(self._writers(contest), self._once)
-            to_write = await writer.missing(contest.question, contest.crowd_to_write())
-        return calls_for(contest, to_write, maybe_cached=maybe_cached)
+            written = await writer.written(contest.question, contest.crowd_to_write())
+        return calls_for(contest, written, maybe_cached=maybe_cached)
 
     async def compare(self, contest: Contest, trail: Trail) -> Result:
         """Compare the answers, or raise `JudgeError`. Either way the calls are on the trail."""

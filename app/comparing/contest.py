@@ -57,6 +57,10 @@ class Contest(Frozen):
         needed = self.applied_strategy == "crowd" and len(self.entrants()) == 2 and not self.crowd
         return self.n if needed else 0
 
+    def question_work(self) -> int:
+        """The calls that are made once for the question: the crowd answers, or the plan."""
+        return 1 if self.strategy == "eval_plan" else self.crowd_to_write()
+
     def parameters(self) -> dict[str, int | str | None]:
         """Each is None where it has no bearing on this contest."""
         strategy = self.applied_strategy

@@ -13,8 +13,8 @@ class Calls(NamedTuple):
     most: int
 
 
-def calls_for(contest: Contest, question_work: int, *, maybe_cached: bool = False) -> Calls:
-    """`question_work` is the crowd answers or the plan still to be written. Samples are never cached."""
+def calls_for(contest: Contest, written: int = 0, *, maybe_cached: bool = False) -> Calls:
+    """`written` counts the crowd answers, or the plan, that the question has already. Samples are never cached."""
     entrants, strategy = len(contest.entrants()), contest.applied_strategy
     if entrants < 2:
         return Calls(0, 0)
@@ -28,5 +28,5 @@ def calls_for(contest: Contest, question_work: int, *, maybe_cached: bool = Fals
         crowd_judgments = entrants * crowd + among_themselves * comb(entrants, 2)
         # A judgment that involves the opponent is passed over, which brings one more into use.
         rewrites = min(crowd_judgments, entrants * (contest.k // 2 + among_themselves))
-    certain, cacheable = question_work + samples, crowd_judgments + verdicts
+    certain, cacheable = contest.question_work() - written + samples, crowd_judgments + verdicts
     return Calls(certain + (0 if maybe_cached else cacheable), certain + cacheable + rewrites)

@@ -9,7 +9,7 @@ from app.comparing.asking import Sitting, each_or_failure
 from app.comparing.contest import Contest
 from app.errors import JudgeError
 from app.judging.language import question_language
-from app.judging.llm import Llm
+from app.judging.llm import Llm, together
 from app.judging.once import Once, digest
 from app.judging.question import Frozen, Question
 from app.judging.replies import Words
@@ -39,9 +39,9 @@ class CrowdWriter:
     async def answers(self, question: Question, n: int, trail: Trail) -> list[str | JudgeError]:
         return await each_or_failure(self._answer(question, seat, trail) for seat in range(n))
 
-    async def missing(self, question: Question, n: int) -> int:
-        kept = [await self._once.peek(self._seat(question, seat)[1], CrowdAnswer) for seat in range(n)]
-        return kept.count(None)
+    async def written(self, question: Question, n: int) -> int:
+        keys = (self._seat(question, seat)[1] for seat in range(n))
+        return n - (await together(*(self._once.peek(key, CrowdAnswer) for key in keys))).count(None)
 
     def _seat(self, question: Question, seat: int) -> tuple[Llm, str]:
         """Who writes this answer, and the key that it is kept under."""

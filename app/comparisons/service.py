@@ -11,6 +11,7 @@ from app.audit import store as audit
 from app.audit.failures import noted_on
 from app.comparing.comparer import Comparer
 from app.comparing.contest import Contest
+from app.comparing.cost import calls_for
 from app.comparisons import store
 from app.comparisons.entries import entry_for
 from app.comparisons.schemas import (
@@ -88,6 +89,7 @@ class Comparisons:
         """Commit the answers, and only then start on them."""
         async with self._db.read() as connection:
             entry = await entry_for(connection, request)
+            unseen = not await store.compared_before(connection, entry.contest)
         await self._check_budget(entry.contest)
         try:
             async with self._db.write() as connection:
@@ -96,12 +98,14 @@ class Comparisons:
             if first := await self._accepted_before(request, key):
                 return first
             raise
-        self._runner.start(comparison_id, lambda: self._compare(comparison_id, entry.contest))
+        self._runner.start(comparison_id, lambda: self._compare(comparison_id, entry.contest, unseen=unseen))
         return comparison_id
 
     async def _check_budget(self, contest: Contest) -> None:
-        most, budget = (await self._comparer.calls(contest)).most, self._settings.comparison_max_calls
-        if most > budget:
+        self._comparer.check(contest)
+        budget = self._settings.comparison_max_calls
+        # What has been written for the question is looked up only if it could make the difference.
+        if calls_for(contest).most > budget and (most := (await self._comparer.calls(contest)).most) > budget:
             raise InvalidError(
                 f"This comparison could take {most} model calls, and the budget is {budget} "
                 "(JUDGE_COMPARISON_MAX_CALLS). Lower `n` or `k`, send fewer answers, or set `mode` to `knockout`.",
@@ -128,10 +132,11 @@ class Comparisons:
         if row.status == "pending":
             await self._compare(comparison_id, Contest.model_validate(row.contest))
 
-    async def _compare(self, comparison_id: UUID, contest: Contest) -> None:
-        run, result = audit.Run(comparison_id, self._comparer.identity(contest), Trail(background=True)), None
+    async def _compare(self, comparison_id: UUID, contest: Contest, *, unseen: bool = False) -> None:
+        trail = Trail(unseen=unseen, background=True)
+        run, result = audit.Run(comparison_id, self._comparer.identity(contest), trail), None
         with noted_on(run):
-            result = await self._comparer.compare(contest, run.trail)
+            result = await self._comparer.compare(contest, trail)
 
         async def finish() -> None:
             async with self._db.write() as connection:

@@ -95,7 +95,7 @@ class Trials:
         shared: dict[str, int] = {}
         for contest in contests:
             self._comparer.check(contest)
-            own = calls_for(contest, 0)
+            own = calls_for(contest, contest.question_work())
             if not own.most:
                 continue
             # One more call counts the key points.
