@@ -37,7 +37,10 @@ def export_to(folder):
             {"question": "什么是索引？", "answers": [f"一种排好序的结构 worth {n}" for n in (15, 25)]},
         ):
             service.post("/v1/comparisons", json=body).raise_for_status()
-        for more in ({"answer": api.ANSWER, "contexts": ["An index is a sorted copy."]}, {"answer": "加快查询"}):
+        for more in (
+            {"answer": api.ANSWER, "contexts": ["An index is a sorted copy."]},
+            {"answer": "加快查询"},
+        ):
             service.post("/v1/judgments", json=api.QUESTION | more).raise_for_status()
         for name, route in FILES.items():
             Path(folder, name).write_bytes(service.get(f"/v1/exports/{route}").raise_for_status().content)

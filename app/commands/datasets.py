@@ -57,7 +57,9 @@ def judgments(
 
 def distillation(
     output: Output = None,
-    mix_vanilla: Annotated[bool, typer.Option("--mix-vanilla", help="Add reasoning that had no crowd.")] = False,
+    mix_vanilla: Annotated[
+        bool, typer.Option("--mix-vanilla", help="Add reasoning that had no crowd.")
+    ] = False,
     question_id: QuestionId = None,
     created_after: After = None,
     created_before: Before = None,
@@ -69,7 +71,10 @@ def distillation(
 
 
 def best_of_n(
-    output: Output = None, question_id: QuestionId = None, created_after: After = None, created_before: Before = None
+    output: Output = None,
+    question_id: QuestionId = None,
+    created_after: After = None,
+    created_before: Before = None,
 ) -> None:
     """Write fine-tuning data: each comparison's question with its best answer."""
     wanted = validated(ExportQuery, _filters(question_id, created_after, created_before))
@@ -77,7 +82,10 @@ def best_of_n(
 
 
 def preferences(
-    output: Output = None, question_id: QuestionId = None, created_after: After = None, created_before: Before = None
+    output: Output = None,
+    question_id: QuestionId = None,
+    created_after: After = None,
+    created_before: Before = None,
 ) -> None:
     """Write preference pairs: the question, the chosen answer and the rejected one."""
     wanted = validated(ExportQuery, _filters(question_id, created_after, created_before))

@@ -7,11 +7,11 @@ import typer
 
 from app.calibrating.report import Pair
 from app.commands.agreement_text import shown
-from app.commands.evaluation import Evaluation, Plan, evaluated
 from app.commands.evaluate_pairs import PairOptions, evaluate_pairs
+from app.commands.evaluation import Evaluation, Plan, evaluated
 from app.commands.judged_pairs import holds_pairs
-from app.commands.terminal import validated
 from app.commands.scored_answers import read_answers
+from app.commands.terminal import validated
 from app.errors import InvalidError
 from app.judging.pipeline import DEFAULT_POLICY
 
@@ -51,7 +51,9 @@ def evaluate(
     strategy: Annotated[list[str] | None, _on_pairs("Strategies, with commas. The default is all.")] = None,
     k: Annotated[list[str] | None, _on_pairs("Values of k. The default is 0,2,4,8,16.", "--k")] = None,
     n: Annotated[int | None, _on_pairs("Crowd answers a question. The default is 16.", "--n")] = None,
-    selection: Annotated[str | None, _on_pairs("criticizing (default), praising, balanced or random.")] = None,
+    selection: Annotated[
+        str | None, _on_pairs("criticizing (default), praising, balanced or random.")
+    ] = None,
     limit: Annotated[int | None, _on_pairs("Use only this many pairs, drawn the same way each time.")] = None,
     output: Annotated[Path | None, _on_pairs("A folder for the report, the plot and the progress.")] = None,
     dry_run: Annotated[bool, _on_pairs("Only count the model calls.", "--dry-run")] = False,

@@ -2,10 +2,10 @@
 
 import asyncio
 import random
-from contextlib import aclosing
 from collections.abc import Callable
+from contextlib import aclosing
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, get_args
 
 import typer
 from pydantic import BaseModel, Field, field_validator
@@ -40,7 +40,9 @@ class PairOptions(BaseModel):
         return " ".join(values).replace(",", " ").split()
 
 
-def evaluate_pairs(file: Path, options: PairOptions, concurrency: int, plot: Path | None, *, as_json: bool) -> int:
+def evaluate_pairs(
+    file: Path, options: PairOptions, concurrency: int, plot: Path | None, *, as_json: bool
+) -> int:
     """Returns the exit status."""
     pairs = read_pairs(file, n=options.n, selection=options.selection)
     # Files come sorted by subset. A larger limit takes in a smaller one's pairs, so their work is kept.
@@ -62,7 +64,9 @@ def evaluate_pairs(file: Path, options: PairOptions, concurrency: int, plot: Pat
     return 0 if any(row.pairs for row in report.figures) else 1
 
 
-async def _evaluated(pairs: list[JudgedPair], options: PairOptions, concurrency: int, folder: Path) -> Report | None:
+async def _evaluated(
+    pairs: list[JudgedPair], options: PairOptions, concurrency: int, folder: Path
+) -> Report | None:
     journal = Journal(folder / "progress.jsonl")
     async with aclosing(build_pipeline(load_settings(), shelf=journal)) as pipeline:
         comparer = Comparer(pipeline.llm, pipeline.llms, pipeline.once)
@@ -70,7 +74,9 @@ async def _evaluated(pairs: list[JudgedPair], options: PairOptions, concurrency:
         evaluation = Evaluation(trials, pairs, variants(options.strategy, options.k))
         contests = await evaluation.to_do()
         least, most = await trials.calls(contests)
-        typer.echo(f"{len(contests):,} comparisons to make: {least:,} to {most:,} calls.", err=not options.dry_run)
+        typer.echo(
+            f"{len(contests):,} comparisons to make: {least:,} to {most:,} calls.", err=not options.dry_run
+        )
         if options.dry_run:
             return None
         journal.open()
@@ -90,7 +96,11 @@ def _draw(report: Report, path: Path) -> None:
 def _print(report: Report) -> None:
     out = console()
     out.print(f"{report.pairs} pairs, judged by {plain(report.model)}.")
-    out.print(_table(report, ("Pairs", "Failed", "Accuracy", "95% interval", "One order", "Consistency"), _agreement))
+    out.print(
+        _table(
+            report, ("Pairs", "Failed", "Accuracy", "95% interval", "One order", "Consistency"), _agreement
+        )
+    )
     out.print(_table(report, ("Calls", "Tokens in", "Tokens out", "Characters", "Key points"), _effort))
     work = report.question_work
     out.print(

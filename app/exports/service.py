@@ -15,8 +15,9 @@ from app.comparisons.records import COMPARISONS, result_of
 from app.comparisons.tables import comparisons
 from app.config import load_config
 from app.exports import training
-from app.exports.graded import Graded
+from app.exports.graded import COLUMNS, Graded
 from app.exports.schemas import DistillationQuery, ExportQuery, JudgmentExportQuery
+from app.files import delimited
 from app.judging.pipeline import Submission
 from app.judgments.records import JUDGMENTS
 from app.judgments.store import present
@@ -45,11 +46,11 @@ class Exports:
         return self._examples(wanted, training.preferences)
 
     async def judgments(self, wanted: JudgmentExportQuery) -> AsyncIterator[bytes]:
-        if wanted.format == "csv":
-            yield CSVHEAD
+        header = delimited.BOM + delimited.line(COLUMNS)
         async for page in self._graded(wanted):
             if wanted.format == "csv":
-                yield CSVROWS
+                yield header + b"".join(delimited.line(graded.as_row()) for graded in page)
+                header = b""
             elif wanted.format == "ragas":
                 # RAGAS opens the file in the system's encoding, whichever that is.
                 yield _lines(map(Graded.as_ragas_sample, page), only_ascii=True)

@@ -29,7 +29,9 @@ def _no_plot(monkeypatch):
 
 
 def test_one_command_reports_every_strategy_at_every_k(evaluate, provider, tmp_path):
-    least, most = map(int, re.search(r"(\d+) to (\d+) calls", evaluate("--k", "0,2,4", "--n", 4, "--dry-run").out).groups())
+    least, most = map(
+        int, re.search(r"(\d+) to (\d+) calls", evaluate("--k", "0,2,4", "--n", 4, "--dry-run").out).groups()
+    )
     assert not provider.requests
     result = evaluate("--k", "0,2", "--k", 4, "--n", 4)
     assert least == len(provider.requests) < most
@@ -43,7 +45,10 @@ def test_one_command_reports_every_strategy_at_every_k(evaluate, provider, tmp_p
     vanilla = report["figures"][0]
     assert (vanilla["input_tokens"], vanilla["output_tokens"], vanilla["key_points"]) == (200, 40, 2)
     assert vanilla["reasoning_length"] == len("compare: A has 35, B has 55.") - 0.25
-    assert {name: share["value"] for name, share in vanilla["accuracy_by_subset"].items()} == {"easy": 1, "hard": 0}
+    assert {name: share["value"] for name, share in vanilla["accuracy_by_subset"].items()} == {
+        "easy": 1,
+        "hard": 0,
+    }
     assert report["question_work"]["calls"] == 2 * 4 + 2
     assert (tmp_path / "pairs-evaluation/plot.png").read_bytes().startswith(b"\x89PNG")
 
@@ -51,7 +56,9 @@ def test_one_command_reports_every_strategy_at_every_k(evaluate, provider, tmp_p
 @pytest.mark.usefixtures("_no_plot")
 def test_it_goes_on_from_where_it_stopped(evaluate, provider, tmp_path):
     options = ("--strategy", "crowd", "--k", 2, "--n", 2, "--json")
-    provider.before = lambda asked: error(400) if asked.step.startswith("compare") and 25 in shown(asked) else None
+    provider.before = lambda asked: (
+        error(400) if asked.step.startswith("compare") and 25 in shown(asked) else None
+    )
     (row,) = json.loads(evaluate(*options).out)["figures"]
     assert (row["pairs"], row["failures"], row["accuracy"]["value"]) == (3, {"provider_rejected": 1}, 0.6667)
     with (tmp_path / "pairs-evaluation/progress.jsonl").open("a") as journal:
@@ -74,7 +81,8 @@ def test_it_stops_when_every_call_fails(evaluate, provider):
 
 @pytest.mark.usefixtures("_no_plot")
 def test_a_spreadsheet_of_pairs_is_read(evaluate, tmp_path):
-    text = "Pairs to check\n题目;Answer A;Answer B;Winner\n为什么？;worth 1;worth 2;B\n\n为什么？;worth 3;;A\n为什么？;worth 4;worth 4;Tie\n"
+    header = "Pairs to check\n题目;Answer A;Answer B;Winner\n"
+    text = header + "为什么？;worth 1;worth 2;B\n\n为什么？;worth 3;;A\n为什么？;worth 4;worth 4;Tie\n"
     (tmp_path / "pairs.csv").write_bytes(text.encode("utf-16"))
     (row,) = json.loads(evaluate("--strategy", "vanilla", "--json", file="pairs.csv").out)["figures"]
     assert (row["pairs"], row["accuracy"]["value"]) == (3, 1)

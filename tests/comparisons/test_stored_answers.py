@@ -22,7 +22,10 @@ async def banked(api, provider):
 @pytest.fixture
 async def ids(api, banked):
     said = {"li": "A zebra worth 2", "wu": "A yak worth 3", "ma": "A vole worth 1"}
-    return [(await api.judge(text, **NO_QUESTION, question_id="q1", candidate_id=who))["id"] for who, text in said.items()]
+    return [
+        (await api.judge(text, **NO_QUESTION, question_id="q1", candidate_id=who))["id"]
+        for who, text in said.items()
+    ]
 
 
 def stored(database_url):

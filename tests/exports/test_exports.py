@@ -67,7 +67,10 @@ async def test_a_ranking_gives_its_best_answer_and_each_decided_pair(api, provid
 async def test_every_page_is_exported_but_nothing_erased(api, provider, monkeypatch):
     monkeypatch.setattr("app.exports.service._COMPARISONS_A_PAGE", 2)
     script(provider)
-    made = [await compare(api, answers(0, n), strategy="vanilla", candidate_ids=[None, f"c{n}"]) for n in range(1, 7)]
+    made = [
+        await compare(api, answers(0, n), strategy="vanilla", candidate_ids=[None, f"c{n}"])
+        for n in range(1, 7)
+    ]
     await api.delete("/v1/candidates/c2")
     best = [example["completion"][0]["content"] for example in await exported(api, "best-of-n")]
     assert best == answers(6, 5, 4, 3, 1)
@@ -90,7 +93,11 @@ async def labelled(api):
 async def test_judgments_come_with_their_labels(api, labelled):
     first, second = await exported(api, "judgments")
     assert first.items() >= labelled.items()
-    assert [(label["percent"], label["current"]) for label in first["labels"]] == [(10, False), (40, True), (60, True)]
+    assert [(label["percent"], label["current"]) for label in first["labels"]] == [
+        (10, False),
+        (40, True),
+        (60, True),
+    ]
     assert (first["human_percent"], first["override_percent"], second["human_percent"]) == (50, 40, None)
     assert await exported(api, "judgments", labelled=True) == [first]
     assert await exported(api, "judgments", status="failed") == []
@@ -108,7 +115,10 @@ async def test_in_csv_an_answer_stays_text(api, labelled):
 async def test_a_ragas_sample_has_its_field_names(api, labelled):
     (sample,) = await exported(api, "judgments", format="ragas", labelled=True)
     assert (sample["user_input"], sample["response"]) == (labelled["question"], labelled["answer"])
-    assert (sample["reference"].splitlines()[1], sample["retrieved_contexts"]) == ("it takes space", ["A passage."])
+    assert (sample["reference"].splitlines()[1], sample["retrieved_contexts"]) == (
+        "it takes space",
+        ["A passage."],
+    )
 
 
 async def test_the_commands_write_what_the_routes_give(api, provider, labelled, command, tmp_path):

@@ -102,7 +102,9 @@ class Trials:
             least, most = least + own.least + 1, most + own.most + 1
             # Crowd answers depend on the question's text alone, and a plan on all but the answers.
             terms = (contest.question, contest.criteria, contest.written_in())
-            work = digest(contest.strategy, terms if contest.strategy == "eval_plan" else contest.question.text)
+            work = digest(
+                contest.strategy, terms if contest.strategy == "eval_plan" else contest.question.text
+            )
             if work not in shared:
                 shared[work] = (await self._comparer.calls(contest)).most - own.most
         return Calls(least + sum(shared.values()), most + sum(shared.values()))
