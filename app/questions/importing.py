@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from datetime import timedelta
 from itertools import chain, islice
 
-from sqlalchemy import select
+from sqlalchemy import Dialect, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app.db.base import now
@@ -13,12 +13,12 @@ from app.errors import InvalidError
 from app.files.rows import place
 from app.questions import entries, store
 from app.questions.entries import BankFile
-from app.questions.matching import Head, Matcher, Plan
+from app.questions.matching import Change, Head, Matcher, Plan
 from app.questions.schemas import MAX_LISTED, ImportOptions, ImportReport, RowChange
 from app.questions.tables import questions
 from app.runtime import Runtime
 
-_BATCH = 1000
+_BATCH = 2500
 _NAMED = 5
 
 
@@ -45,16 +45,24 @@ class Importer:
     ) -> ImportReport:
         async with self._turn:
             file = await asyncio.to_thread(entries.read, await load(), name, options)
+            async with self._db.read() as connection:
+                stamp, plan = await store.stamp(connection), await _plan(connection, file)
             if options.dry_run:
-                async with self._db.read() as connection:
-                    return _report(file, await _plan(connection, file), dry_run=True, stored=False)
+                return _report(file, plan, dry_run=True, stored=False)
+            # All is made ready first, since on SQLite every other write waits for this transaction.
+            writes = await self._writes(file, plan, options)
             async with self._db.write() as connection:
                 await store.lock(connection)
-                plan = await _plan(connection, file)
-                if file.remarks.bad and not options.skip_bad_rows:
-                    raise BadRowsError(_report(file, plan, dry_run=False, stored=False))
-                await _carry_out(connection, plan)
+                if await store.stamp(connection) != stamp:
+                    plan = await _plan(connection, file)
+                    writes = await self._writes(file, plan, options)
+                await store.save(connection, writes)
             return _report(file, plan, dry_run=False, stored=True)
+
+    async def _writes(self, file: BankFile, plan: Plan, options: ImportOptions) -> list[store.Write]:
+        if plan.remarks.bad and not options.skip_bad_rows:
+            raise BadRowsError(_report(file, plan, dry_run=False, stored=False))
+        return await asyncio.to_thread(_prepared, self._db.engine.dialect, [*plan.updated, *plan.created])
 
 
 async def _plan(connection: AsyncConnection, file: BankFile) -> Plan:
@@ -65,27 +73,27 @@ async def _plan(connection: AsyncConnection, file: BankFile) -> Plan:
     return await asyncio.to_thread(lambda: Matcher(heads, file.remarks).plan(file.entries))
 
 
-async def _carry_out(connection: AsyncConnection, plan: Plan) -> None:
-    changed, began = [*plan.updated, *plan.created], now()
-    for start in range(0, len(changed), _BATCH):
-        batch = [entry.columns for entry in changed[start : start + _BATCH]]
-        # A microsecond apart, so that lists and exports keep the file's order.
-        await store.save(
-            connection, batch, [began + timedelta(microseconds=start + n) for n in range(len(batch))]
-        )
+def _prepared(dialect: Dialect, changes: list[Change]) -> list[store.Write]:
+    writes, began = [], now()
+    for start in range(0, len(changes), _BATCH):
+        batch = [
+            c.entry.columns | {"id": c.id, "version": c.version} for c in changes[start : start + _BATCH]
+        ]
+        writes += store.writes(dialect, batch, began + timedelta(microseconds=start))
+    return writes
 
 
 def _report(file: BankFile, plan: Plan, *, dry_run: bool, stored: bool) -> ImportReport:
-    remarks = file.remarks
+    remarks = plan.remarks
     changes = [
         RowChange(
             sheet=entry.sheet,
             row=entry.row,
-            action="create" if entry.columns["version"] == 1 else "update",
-            id=entry.columns["id"] if stored or entry.columns["version"] > 1 else None,
+            action="create" if version == 1 else "update",
+            id=question_id if stored or version > 1 else None,
             external_id=entry.columns["external_id"],
         )
-        for entry in islice(chain(plan.updated, plan.created), MAX_LISTED)
+        for entry, question_id, version in islice(chain(plan.updated, plan.created), MAX_LISTED)
     ]
     return ImportReport(
         dry_run=dry_run,

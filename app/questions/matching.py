@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 from uuid import UUID, uuid4
 
@@ -23,10 +24,17 @@ class Head(NamedTuple):
     item_hash: str
 
 
+class Change(NamedTuple):
+    entry: Entry
+    id: UUID
+    version: int
+
+
 @dataclass
 class Plan:
-    created: list[Entry] = field(default_factory=list)
-    updated: list[Entry] = field(default_factory=list)
+    remarks: Remarks
+    created: list[Change] = field(default_factory=list)
+    updated: list[Change] = field(default_factory=list)
     unchanged: int = 0
 
 
@@ -34,8 +42,8 @@ class Matcher:
     """A row is known by its id. One with no id, or with an id that is new, is known by its topic and question."""
 
     def __init__(self, heads: Iterable[Head], remarks: Remarks) -> None:
-        self._remarks = remarks
-        self._plan = Plan()
+        self._remarks = deepcopy(remarks)
+        self._plan = Plan(self._remarks)
         self._by_id: dict[str | UUID, Head] = {}
         self._by_wording: dict[str, list[Head]] = defaultdict(list)
         self._taken: dict[UUID, Entry] = {}
@@ -44,13 +52,18 @@ class Matcher:
             self._by_wording[head.wording_hash].append(head)
 
     def plan(self, entries: list[Entry]) -> Plan:
-        """Gives each entry that is to be stored its `id` and `version`."""
         entries = list(self._distinct(entries))
         # The surer match claims a question first: by its id, then with no id, then under a new id.
         unmatched = [entry for entry in entries if not self._match_by_id(entry)]
-        for entry in sorted(unmatched, key=lambda entry: entry.columns["external_id"] is not None):
-            self._match_by_wording(entry)
-        self._plan.created = [entry for entry in unmatched if entry.columns.get("version") == 1]
+        for has_id in (False, True):
+            unmatched = [
+                e
+                for e in unmatched
+                if bool(e.columns["external_id"]) != has_id or not self._match_by_wording(e)
+            ]
+        # Keys that come in order go into an index much faster.
+        ids = sorted((uuid4() for _ in unmatched), key=lambda new: new.int)
+        self._plan.created = [Change(entry, new, 1) for entry, new in zip(unmatched, ids, strict=True)]
         return self._plan
 
     def _distinct(self, entries: list[Entry]) -> Iterable[Entry]:
@@ -86,7 +99,7 @@ class Matcher:
             self._apply(entry, head, head.external_id)
         return True
 
-    def _match_by_wording(self, entry: Entry) -> None:
+    def _match_by_wording(self, entry: Entry) -> bool:
         own_id = entry.columns["external_id"]
         alike = self._by_wording.get(entry.columns["wording_hash"], ())
         if own_id:
@@ -102,8 +115,7 @@ class Matcher:
             self._remarks.refuse(
                 entry, f"{len(heads)} questions in the bank have this wording. Give the id of one."
             )
-        else:
-            entry.columns |= {"id": uuid4(), "version": 1}
+        return bool(heads)
 
     def _apply(self, entry: Entry, head: Head, own_id: str | None) -> None:
         self._taken[head.id] = entry
@@ -117,6 +129,5 @@ class Matcher:
             return
         if own_id != entry.columns["external_id"]:
             item = Item.model_validate_json(entry.columns["item"])
-            entry.columns = store.columns_of(item.model_copy(update={"id": own_id}))
-        entry.columns |= {"id": head.id, "version": head.version + 1}
-        self._plan.updated.append(entry)
+            entry = replace(entry, columns=store.columns_of(item.model_copy(update={"id": own_id})))
+        self._plan.updated.append(Change(entry, head.id, head.version + 1))

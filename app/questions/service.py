@@ -160,7 +160,8 @@ async def _save(connection: AsyncConnection, question_id: UUID, version: int, it
         raise ConflictError(
             f"The id `{item.id}` belongs to the {holder.status} question {holder.id}.", code="id_taken"
         )
-    await store.save(connection, [store.columns_of(item) | {"id": question_id, "version": version}], [now()])
+    columns = store.columns_of(item) | {"id": question_id, "version": version}
+    await store.save(connection, store.writes(connection.dialect, [columns], now()))
     return _present(await store.row_of(connection, str(question_id)))
 
 

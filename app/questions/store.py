@@ -1,11 +1,23 @@
 """The SQL behind the bank. Each function works inside its caller's transaction."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, RowMapping, and_, bindparam, func, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Dialect,
+    Insert,
+    RowMapping,
+    Update,
+    and_,
+    bindparam,
+    func,
+    insert,
+    select,
+    update,
+)
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app.errors import NotFoundError
@@ -101,10 +113,18 @@ def columns_of(item: Item) -> Columns:
 _FOLLOWING = [column.name for column in questions.c if column.name not in {"id", "status", "created_at"}]
 
 
-async def save(connection: AsyncConnection, versions: Sequence[Columns], moments: Sequence[datetime]) -> None:
-    """Append versions, each made at its moment. Version 1 makes a new question."""
+Write = tuple[str, list[Any]]
+"""SQL and its rows, as the driver takes them."""
+
+
+def writes(dialect: Dialect, versions: Sequence[Columns], first: datetime) -> list[Write]:
+    """What appends these versions. Version 1 makes a new question.
+
+    They are dated a microsecond apart, so that lists and exports keep their order.
+    """
     new, edited, appended = [], [], []
-    for version, moment in zip(versions, moments, strict=True):
+    for number, version in enumerate(versions):
+        moment = first + timedelta(microseconds=number)
         head = {name: version[name] for name in _FOLLOWING}
         if version["version"] == 1:
             new.append(head | {"id": version["id"], "status": "active", "created_at": moment})
@@ -118,8 +138,32 @@ async def save(connection: AsyncConnection, versions: Sequence[Columns], moments
                 "created_at": moment,
             }
         )
-    if edited:
-        await connection.execute(update(questions).where(questions.c.id == bindparam("edited")), edited)
-    if new:
-        await connection.execute(insert(questions), new)
-    await connection.execute(insert(question_versions), appended)
+    steps: list[tuple[Insert | Update, list[Columns]]] = [
+        (update(questions).where(questions.c.id == bindparam("edited")), edited),
+        (insert(questions), new),
+        (insert(question_versions), appended),
+    ]
+    return [_for_driver(dialect, statement, rows) for statement, rows in steps if rows]
+
+
+def _for_driver(dialect: Dialect, statement: Insert | Update, rows: list[Columns]) -> Write:
+    """Converting the values is most of the work, and need not be done while SQLite's one writer is held."""
+    compiled = statement.compile(dialect=dialect, column_keys=list(rows[0]))
+    for name in rows[0]:
+        if convert := compiled.binds[name].type.dialect_impl(dialect).bind_processor(dialect):
+            for row in rows:
+                row[name] = convert(row[name])
+    order = compiled.positiontup
+    return str(compiled), [tuple(row[name] for name in order) for row in rows] if order else rows
+
+
+async def save(connection: AsyncConnection, prepared: Sequence[Write]) -> None:
+    for sql, rows in prepared:
+        await connection.exec_driver_sql(sql, rows)
+
+
+async def stamp(connection: AsyncConnection) -> tuple[Any, ...]:
+    """Figures that move when a question is added, edited or retired."""
+    return tuple(
+        (await connection.execute(select(func.sum(questions.c.version), func.count().filter(ACTIVE)))).one()
+    )

@@ -1,3 +1,4 @@
+import asyncio
 import json
 from pathlib import Path
 from typing import get_args
@@ -51,6 +52,12 @@ async def test_ids_can_be_added_later_and_are_not_lost(api):
     await api.delete("/v1/questions/b")
     assert await counts(api, "question,answer\nOne?,2") == [0, 1, 0, 0]
     assert [(q["external_id"], q["version"]) for q in await bank(api)] == [("a", 3)]
+
+
+async def test_processes_that_import_one_file_together_store_it_once(start):
+    one, other = await start(), await start()
+    reports = await asyncio.gather(*(counts(api, "question\nOne?\nTwo?") for api in (one, other)))
+    assert (sorted(reports), len(await bank(one))) == ([[0, 0, 2, 0], [2, 0, 0, 0]], 2)
 
 
 async def test_a_retired_question_stays_retired(api):
