@@ -63,6 +63,8 @@ class FollowUps:
 
 def _weakest_point(judged: JudgmentAudit) -> str | None:
     """Only a point of the rubric will do: any other is the candidate's words, which question work never holds."""
+    if "no_answer" in judged.judgment.flags:
+        return None
     weights = {point.text: point.weight for point in judged.rubric.key_points} if judged.rubric else {}
     credits = {point.point: point.credit for point in judged.judgment.analysis if point.point in weights}
     return max(credits, key=lambda text: (weights[text] * (1 - credits[text]), weights[text]), default=None)

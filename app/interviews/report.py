@@ -30,7 +30,7 @@ def report_of(sitting: Sitting, overrides: Mapping[UUID, Label]) -> InterviewRep
     for item in items:
         by_topic[item.topic].append(item)
     total = _total(items)
-    ranked = sorted((item for item in items if item.result), key=lambda item: item.percent or 0)
+    ranked = sorted((item for item in items if item.percent is not None), key=lambda item: item.percent or 0)
     return InterviewReport(
         interview=sitting.interview,
         final=sitting.interview.status == "finished" and total.counted == total.questions,

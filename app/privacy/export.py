@@ -22,6 +22,9 @@ from app.runtime import Runtime
 
 NO_CANDIDATE = "Nothing is held on a candidate with that id."
 
+_OF_ONE_ANSWER = {"repeats"}
+"""The kinds of subject that copy a single answer. Any other copy may hold other candidates' words."""
+
 _IN_REPORTS_AND_AUDITS = {
     attempt_contents,
     interview_contents,
@@ -39,7 +42,8 @@ async def export_candidate(runtime: Runtime, candidate_id: str) -> CandidateExpo
         sat = await _theirs(connection, interview_contents, candidate_id)
         labels = await labels_of(connection, judged)
         comparisons = await parts_of(connection, candidate_id)
-        records = await _other_records(connection, candidate_id, [*judged, *sat])
+        repeated = await _repeats_of(connection, judged)
+        records = await _other_records(connection, candidate_id, [*judged, *sat, *repeated])
     judgments = [
         ExportedJudgment(**dict(await runtime.of(Judgments).audit(i)), labels=labels.get(i, []))
         for i in judged
@@ -57,6 +61,15 @@ async def export_candidate(runtime: Runtime, candidate_id: str) -> CandidateExpo
 
 async def _theirs(connection: AsyncConnection, table: Table, candidate_id: str) -> list[UUID]:
     return list(await connection.scalars(select(table.c.subject_id).filter_by(candidate_id=candidate_id)))
+
+
+async def _repeats_of(connection: AsyncConnection, judged: Collection[UUID]) -> list[UUID]:
+    copies = await erasure.copies_of(connection, judged)
+    found: list[UUID] = []
+    for table in erasure.subject_tables():
+        for chunk in erasure.in_chunks(copies if table.name in _OF_ONE_ANSWER else ()):
+            found += await connection.scalars(select(table.c.id).where(table.c.id.in_(chunk)))
+    return found
 
 
 async def _other_records(

@@ -23,8 +23,8 @@ from app.runtime import Runtime
 _RETENTION_SECONDS = 3600
 _WATCH_SECONDS = 1
 _SCRUB_SECONDS = 60
-_TIMELESS = {"calibrations"}
-"""Subjects that hold no answer, and so outlast the retention period."""
+_TIMELESS = {"calibrations", "repeats", "trials"}
+"""Subjects that bring in no answer of their own, and so do not expire. What they copied goes with its source."""
 
 
 class Privacy:
@@ -38,9 +38,11 @@ class Privacy:
     async def erase_candidate(self, candidate_id: str) -> Erasure:
         async with self._db.read() as connection:
             ids = await erasure.subjects_of(connection, candidate_id)
+        # Scrubbed even so, since this may be the repeat of an erasure that was cut short.
+        erased = await self._erase_and_scrub(ids)
         if not ids:
             raise NotFoundError(NO_CANDIDATE)
-        return await self._erase_and_scrub(ids)
+        return erased
 
     async def erase_subject(self, table: Table, subject_id: UUID) -> Erasure:
         async with self._db.read() as connection:
@@ -84,7 +86,7 @@ class Privacy:
             if not scrub.done() or scrub.exception():
                 raise UnavailableError(
                     "The text is erased from every table, but the database file was busy or its disk full, "
-                    "so old copies may remain in it until the next erasure.",
+                    "so old copies may remain in it. Send the request again.",
                     code="erased_not_scrubbed",
                 )
         return Erasure(erased=erased)

@@ -15,6 +15,7 @@ from tests.support.browser import chromium
 from tests.support.processes import serving
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "interview"
+FOLLOW_UP = "它们在数据的存放上有什么不同？"
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 375, "height": 740}
 
 expect.set_options(timeout=30_000)
@@ -52,7 +53,7 @@ def practise_in_chinese(page, address):
     page.get_by_role("button", name="开始面试").click()
     look(page, "question", "进程和线程有什么区别？")
     answer(page, "进程是资源分配的单位。<img src=x onerror=alert(1)>")
-    look(page, "follow-up", PROBE["question"])
+    look(page, "follow-up", FOLLOW_UP)
     page.reload()
     answer(page, "同一进程的线程共享内存。")
     look(page, "feedback", "100%")
@@ -76,7 +77,7 @@ def sit_an_assessment(page, address):
 
 
 def test_interviews_are_completed_from_another_origin(configured, provider, command):
-    provider.on("follow_up", PROBE)
+    provider.on("follow_up", PROBE | {"question": FOLLOW_UP})
     with site() as origin, serving(**configured, cors_origins=origin) as service, chromium() as browser:
         for question in QUESTIONS:
             service.post("/v1/questions", json=question).raise_for_status()

@@ -70,7 +70,9 @@ async def test_a_question_that_gives_the_point_away_is_never_shown(api, provider
     assert (follow_up["source"], follow_up["question"][:8]) == ("general", "还有要补充的吗？")
 
 
-@pytest.mark.parametrize("trouble", ["no model", "failed judgment", "slow judgment", "failed follow-up"])
+@pytest.mark.parametrize(
+    "trouble", ["no model", "no words", "failed judgment", "slow judgment", "failed follow-up"]
+)
 async def test_where_no_point_can_be_probed_the_general_question_is_asked(
     api, provider, monkeypatch, trouble
 ):
@@ -79,10 +81,10 @@ async def test_where_no_point_can_be_probed_the_general_question_is_asked(
     elif trouble == "slow judgment":
         monkeypatch.setattr(follow_ups, "PATIENCE_SECONDS", 0.1)
         provider.hold()
-    else:
+    elif trouble != "no words":
         provider.on("coverage" if trouble == "failed judgment" else "follow_up", error(401))
     candidate = await begin(api, follow_ups=True, mode="assessment")
-    await candidate.answer(1, HALF)
+    await candidate.answer(1, "..." if trouble == "no words" else HALF)
     assert (await candidate.next())["follow_up"].startswith("Is there anything you would add?")
     provider.release()
     assert (await candidate.report())["items"][0]["follow_up"]["source"] == "general"

@@ -66,6 +66,7 @@ async def test_an_unanswered_question_counts_as_zero_only_once_the_interview_is_
     report = await candidate.report()
     assert (report["total"]["percent"], report["counts"]["unanswered"]) == (33.3, 2)
     assert [(item["status"], item["result"]) for item in report["items"][1:]] == [("unanswered", None)] * 2
+    assert [(gap["position"], gap["kind"]) for gap in report["gaps"]] == [(2, "question"), (3, "question")]
 
 
 async def test_an_override_counts_and_is_shown_as_one(api):
