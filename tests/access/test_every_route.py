@@ -26,7 +26,7 @@ PUBLIC = {
 
 SIGN_IN = "/review"
 """These pages take a session cookie. Without one, each must refuse or lead to the sign-in."""
-SIGN_IN_PUBLIC = set()
+SIGN_IN_PUBLIC = {"GET /review/assets/{name}", "GET /review/sign-in", "POST /review/sign-in"}
 
 CANDIDATE_REACHES = {
     "GET /v1/interviews/{id}",
@@ -122,9 +122,10 @@ async def test_no_page_is_shown_without_signing_in(start):
     api = await start(api_key="the-admin-key")
     await stock(api, bearer("the-admin-key"))
     candidate = await begin(api, bearer("the-admin-key"))
+    client = await new_key(api, "client")
     for route in routes_of(api.app).keys() - SIGN_IN_PUBLIC:
         if route.split()[1].startswith(SIGN_IN):
-            for headers in ({}, candidate.headers, await new_key(api, "client")):
+            for headers in ({}, candidate.headers, client):
                 response = await call(api, route, headers, str(uuid4()))
                 assert response.status_code in {401, 403} or "sign-in" in response.headers.get(
                     "location", ""
