@@ -6,12 +6,12 @@ Databases:
     type: fact
     question: What does a database index do, and what does it cost?
     reference_answer: >-
-      An index speeds up queries, because the database can find rows without scanning the whole table.
+      It speeds up queries. The database can find rows without scanning the whole table.
       It takes extra disk space. It also slows down writes, since every change must update the index too.
     key_points:
-      - {text: An index speeds up queries, weight: 2}
-      - An index takes extra disk space
-      - An index slows down writes
+      - {text: It speeds up queries, weight: 2}
+      - It takes extra disk space
+      - It slows down writes
   - id: db-acid
     difficulty: medium
     tags: [en, sql]
@@ -34,10 +34,10 @@ Web services:
     type: fact
     question: What is an idempotent request, and why does it matter? Give an example.
     reference_answer: >-
-      Sending an idempotent request many times has the same effect as sending it once. That matters because
+      Repeating an idempotent request has the same effect as doing it once. That matters because
       a client can safely retry it after a timeout. For example, PUT is idempotent.
     key_points:
-      - {text: Sending it many times has the same effect as sending it once, weight: 2}
+      - {text: Repeating it has the same effect as doing it once, weight: 2}
       - A client can safely retry the request
       - PUT is idempotent
     pitfalls:
@@ -49,11 +49,11 @@ Web services:
     required_count: 3
     question: Name three ways to make a slow web service respond faster.
     reference_answer: >-
-      Cache results that are read often. Add indexes to speed up slow database queries. Move slow work to a
+      Use caching for results that are read often. Add database indexes. Move slow work to a
       background queue. Add more servers behind a load balancer. Compress the responses.
     key_points:
-      - Cache results
-      - Add indexes to speed up database queries
+      - Use caching
+      - Add database indexes
       - Move slow work to a background queue
       - Add more servers
       - Compress the responses

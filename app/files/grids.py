@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
+from app.errors import TooLargeError
+from app.files.limits import MAX_COLUMNS
 from app.files.names import Names, values_of
 from app.files.rows import Reading, Row
 
@@ -46,6 +48,8 @@ def rows_of(
 def _under(
     header: Line, lines: Iterable[Line], names: Names, reading: Reading, sheet: str | None
 ) -> Iterator[Row]:
+    if len(header.cells) > MAX_COLUMNS:
+        raise TooLargeError(f"The file has more than the limit of {MAX_COLUMNS:,} columns.")
     layout = names.layout(tuple(header.cells))
     used = set(chain(*layout.values()))
     nameless = [index for index, name in enumerate(header.cells) if not name.strip()]

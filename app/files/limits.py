@@ -7,7 +7,10 @@ from app.errors import InvalidError, TooLargeError
 MAX_FILE = 20 * 2**20
 MAX_UNPACKED = 200 * 2**20
 MAX_ROWS = 50_000
+MAX_COLUMNS = 1000
 MAX_DEPTH = 32
+VALUE_OVERHEAD = 64
+"""About the bytes that an empty list or record takes in memory."""
 
 
 def check_size(size: int) -> None:

@@ -64,7 +64,7 @@ def _read_text(data: bytes, name: str, encoding: str | None, names: Names, readi
     text = decode(data, encoding)
     if not text or text.isspace():
         return
-    if kind == "json":
+    if kind == "json" or (kind == "jsonl" and text.lstrip().startswith("[")):
         records.read_json(text, names, reading)
     elif kind == "jsonl":
         records.read_json_lines(text, names, reading)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from app.errors import InvalidError
-from app.files.limits import MAX_DEPTH, too_deep, unreadable
+from app.files.limits import MAX_DEPTH, VALUE_OVERHEAD, Unpacked, too_deep, unreadable
 from app.files.names import Names, plain, values_of
 from app.files.rows import Reading, Row, printable, shown
 
@@ -32,7 +32,7 @@ def read_json(text: str, names: Names, reading: Reading) -> None:
 
 
 def read_json_lines(text: str, names: Names, reading: Reading) -> None:
-    lines = enumerate((found[0] for found in re.finditer(r"[^\n]*\n|[^\n]+", text)), 1)
+    lines = enumerate((found[0] for found in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)), 1)
     reading.add(_line(line, number, names) for number, line in lines if line.strip())
 
 
@@ -46,6 +46,7 @@ def _line(line: str, number: int, names: Names) -> Row:
 
 
 def _loads(text: str) -> Any:
+    Unpacked().add(VALUE_OVERHEAD * (text.count("{") + text.count("[")))
     try:
         return json.loads(text, object_pairs_hook=_object, strict=False)
     except RecursionError:
@@ -96,12 +97,16 @@ class _Walk:
     def _groups(self, item: dict[str, Any], group: str | None, depth: int) -> Iterator[Row]:
         named = (v for key, v in item.items() if plain(key) in _GROUP_NAMES and isinstance(v, str))
         own = next(named, None)
-        for key, value in item.items():
+        # Beside a list called `Networks`, one called `Data` is a topic too.
+        among_groups = any(
+            isinstance(v, list) and _has_objects(v) and plain(k) not in _WRAPPERS for k, v in item.items()
+        )
+        for number, (key, value) in enumerate(item.items(), 1):
             if not _has_objects(value):
                 if value and value is not own:
                     self._reading.note(f"{shown(key)} is not a list of records, and was left out.")
                 continue
-            name = (own or group) if plain(key) in _WRAPPERS else key
+            name = (own or group) if plain(key) in _WRAPPERS and not among_groups else key
             sheet = name and printable(name[:200])
             if isinstance(value, list):
                 yield from self.rows(value, sheet, name, depth)
@@ -109,7 +114,7 @@ class _Walk:
                 yield from self.rows([value], sheet, name, depth)
             elif self._names.fit(value):
                 # Records that are keyed one by one: the key tells them apart, and is no group.
-                yield _record(value, self._names, Row({}, 1, sheet, group))
+                yield _record(value, self._names, Row({}, number, sheet, group))
             else:
                 self._reading.note(f"{shown(key)} is not a list of records, and was left out.")
 

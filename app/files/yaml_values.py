@@ -10,13 +10,12 @@ from typing import Any
 
 import yaml
 
-from app.files.limits import MAX_DEPTH, Unpacked, too_deep, unreadable
+from app.files.limits import MAX_DEPTH, VALUE_OVERHEAD, Unpacked, too_deep, unreadable
 from app.files.rows import shown
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _WORDS = {"": None, "~": None, "null": None, "Null": None, "NULL": None, "true": True, "false": False}
 _NUMBER = re.compile(r"(?:0|-?[1-9][0-9]{0,14})(\.[0-9]{0,5}[1-9])?")
-_VALUE_OVERHEAD = 64
 
 
 def documents(text: str) -> list[Any]:
@@ -43,7 +42,7 @@ class _Builder:
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event)
         before = self._unpacked.size
-        self._unpacked.add(_VALUE_OVERHEAD + len(getattr(event, "value", "")))
+        self._unpacked.add(VALUE_OVERHEAD + len(getattr(event, "value", "")))
         if isinstance(event, yaml.ScalarEvent):
             value = _scalar(event)
         elif isinstance(event, yaml.SequenceStartEvent):

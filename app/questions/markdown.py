@@ -10,7 +10,7 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from app.errors import InvalidError, RequestError
+from app.errors import InvalidError, RequestError, TooLargeError
 from app.files.limits import MAX_ROWS, too_many_rows
 from app.files.names import Names
 from app.files.rows import Reading, Row, shown
@@ -21,6 +21,8 @@ from app.questions.items import Item, tidy
 _PARSER = MarkdownIt("commonmark").disable("reference")
 _EXACT = "```answer-judge"
 _FRONT_MATTER = re.compile(r"---\n(?:[\w-]+:.*\n|[ \t].*\n|- .*\n)+---\n")
+# Meant as headings, though Markdown wants a plain space after the marks.
+_UNSPACED = re.compile(r"^(#{1,6}(?=[\xa0\u3000])|#{2,6}(?=[\u3400-\u9fff]))", re.MULTILINE)
 _NUMBERING = re.compile(
     r"(?:(?:Q|Question|问题|题目)\s*\d*\s*[:：]|(?:Q|Question\s*|问题\s*|题目\s*)\d+(?:[.、]|$)"
     r"|\d{1,5}(?:\.(?!\d)|[、)）])|[一二三四五六七八九十]{1,3}、)\s*"
@@ -29,6 +31,7 @@ _LABEL = re.compile(r"(?:[-*] )?\*{0,2}([^\W\d][\w ]{1,24}?)(?:\*\*[:：]|[:：]
 _RULE = re.compile(r"-{3,}|\*{3,}|_{3,}")
 _BLOCKS = {"reference_answer", "key_points", "pitfalls"}
 _MOST_HEADINGS = MAX_ROWS * 12
+_MOST_LINES = MAX_ROWS * 40
 
 
 @dataclass(slots=True)
@@ -79,10 +82,12 @@ class _Document:
     def __init__(self, text: str, names: Names, reading: Reading) -> None:
         self._names, self._reading = names, reading
         text = text.replace("\r\n", "\n").replace("\r", "\n")
+        if text.count("\n") > _MOST_LINES:
+            raise TooLargeError(f"The file has more than the limit of {_MOST_LINES:,} lines.")
         if front := _FRONT_MATTER.match(text):
             text = "\n" * front[0].count("\n") + text[front.end() :]
         outline = _Outline()
-        _PARSER.block.parse(text, _PARSER, {}, outline)
+        _PARSER.block.parse(_UNSPACED.sub(r"\1 ", text), _PARSER, {}, outline)
         outline.append(Token("end", "", 0))
         self._lines, self._code = text.split("\n"), outline.code
         self._headings = self._with_parts(outline.headings)

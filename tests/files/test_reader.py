@@ -109,6 +109,15 @@ def test_records_in_lists_and_groups(value, group, name):
     assert (row.values, row.group) == ({"question": "q"}, group)
 
 
+def test_a_group_may_have_the_name_of_a_wrapper():
+    data = json.dumps({"Data": [{"question": "a"}], "Cache": [{"question": "b"}]}).encode()
+    assert [row.group for row in read(data, "a.json", FIELDS).rows] == ["Data", "Cache"]
+
+
+def test_utf_8_that_looks_untidy_is_still_utf_8():
+    assert values("question\n#<!-- (2分) 库\x01".encode(), "a.csv") == [{"question": "#<!-- (2分) 库\x01"}]
+
+
 def test_yaml_keeps_what_was_typed():
     text = "- &a {question: no, note: 010}\n- {<<: *a, note: 1.10}\n---\nquestion: 12:30\nnote: 2"
     assert [list(row.values()) for row in values(text, "a.yaml")] == [
@@ -150,6 +159,8 @@ REFUSED = {
     "loop.yaml": ("&a [*a]", "no finished anchor"),
     "bomb.yaml": (ALIAS_BOMB, "200 MiB"),
     "long.csv": ("question\n" + "q\n" * 50_001, "50,000 rows"),
+    "wide.csv": ("question" + ",a" * 1000, "1,000 columns"),
+    "hollow.json": ("[" + "{}," * 4_000_000, "200 MiB"),
     "large.csv": (bytes(20 * 2**20 + 1), "20 MiB"),
 }
 

@@ -52,7 +52,7 @@ title: Bank
 ---
 # Our bank
 For interviewers.
-## 一、检索
+##一、检索
 ### 1. 什么是 RRF？
 按排名融合，k 取 60。
 #### 评分要点
@@ -62,7 +62,7 @@ For interviewers.
 ---
 SQL
 ---
-### Q2: What is an index?
+###\u3000Q2: What is an index?
 **Answer:** A tree; it is fast.
 
 **Key points**
