@@ -8,7 +8,7 @@ import numpy as np
 from scipy import stats
 from sklearn.metrics import cohen_kappa_score
 
-from app.calibrating.report import MIN_LABELS, Figure
+from app.calibrating.report import MIN_LABELS, Figure, too_early
 
 Statistic = Callable[..., Any]
 
@@ -45,10 +45,6 @@ def bias(x: Any, y: Any, axis: int = -1) -> Any:
 
 def ratio(part: Any, whole: Any, axis: int = -1) -> Any:
     return part.sum(axis) / whole.sum(axis)
-
-
-def too_early(count: int) -> str:
-    return f"It is too early: {count} of the {MIN_LABELS} labels that are needed."
 
 
 def figure(statistic: Statistic, *columns: Any, least: int = MIN_LABELS, undefined: str = _FLAT) -> Figure:

@@ -7,6 +7,10 @@ from pydantic import BaseModel, Field
 MIN_LABELS = 20
 
 
+def too_early(count: int) -> str:
+    return f"It is too early: {count} of the {MIN_LABELS} labels that are needed."
+
+
 class Pair(BaseModel):
     """One answer's scores, in percent."""
 
