@@ -70,7 +70,9 @@ class Labelled:
             human=self.human,
             raters={rater_key(label.rater): label.percent for label in self.labels},
             length=len(tokens(self.answer)),
-            marks=[(h, mark) for marks in marked for h, mark in zip(hits, marks, strict=True) if mark is not None],
+            marks=[
+                (h, mark) for marks in marked for h, mark in zip(hits, marks, strict=True) if mark is not None
+            ],
             groups={
                 "judge_version": scored.version,
                 "policy": scored.policy,
@@ -108,7 +110,9 @@ def in_chunks(items: Sequence[T]) -> Iterator[Sequence[T]]:
 
 async def labelled(connection: AsyncConnection) -> list[Labelled]:
     """All that are not erased, with the verdicts that were labelled, in the order of their first labels."""
-    ordered = select(labels.c.judgment_id).group_by(labels.c.judgment_id).order_by(func.min(labels.c.created_at))
+    ordered = (
+        select(labels.c.judgment_id).group_by(labels.c.judgment_id).order_by(func.min(labels.c.created_at))
+    )
     found = []
     for ids in in_chunks((await connection.scalars(ordered)).all()):
         histories = await labels_of(connection, ids)

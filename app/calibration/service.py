@@ -84,7 +84,9 @@ class Calibrations:
         calibration = await self.get(calibration_id)
         if not calibration.history:
             cause = calibration.reason or "It is still pending."
-            raise ConflictError(f"Only one that was once active can be restored. {cause}", code="never_active")
+            raise ConflictError(
+                f"Only one that was once active can be restored. {cause}", code="never_active"
+            )
         if not calibration.active:
             await self._change(lambda connection: history.record(connection, calibration_id, "activated"))
         return await self.get(calibration_id)

@@ -20,7 +20,8 @@ from app.judgments.tables import judgments
 
 _earlier = calibrations.alias()
 _VERSION = select(func.count()).where(
-    _earlier.c.judge_version == calibrations.c.judge_version, _earlier.c.created_at <= calibrations.c.created_at
+    _earlier.c.judge_version == calibrations.c.judge_version,
+    _earlier.c.created_at <= calibrations.c.created_at,
 )
 _KEPT = select(func.count()).where(calibration_examples.c.calibration_id == calibrations.c.id)
 
@@ -39,7 +40,9 @@ _FAILURES = {
 
 
 async def row_of(connection: AsyncConnection, calibration_id: UUID) -> RowMapping:
-    row = (await connection.execute(CALIBRATIONS.where(calibrations.c.id == calibration_id))).mappings().first()
+    row = (
+        (await connection.execute(CALIBRATIONS.where(calibrations.c.id == calibration_id))).mappings().first()
+    )
     if row is None:
         raise NotFoundError("No calibration has that id.")
     return row
@@ -85,7 +88,9 @@ async def complete(
 async def present(connection: AsyncConnection, rows: Sequence[RowMapping]) -> list[Calibration]:
     """The calibrations in rows of `CALIBRATIONS`."""
     active = set((await history.active(connection)).values())
-    query = select(calibration_events).where(calibration_events.c.calibration_id.in_([row.id for row in rows]))
+    query = select(calibration_events).where(
+        calibration_events.c.calibration_id.in_([row.id for row in rows])
+    )
     changes: dict[UUID, list[Change]] = {row.id: [] for row in rows}
     for event in await connection.execute(query.order_by(calibration_events.c.number)):
         changes[event.calibration_id].append(Change(event=event.event, created_at=event.created_at))
@@ -116,5 +121,7 @@ def _reason(validation: Validation, active: bool, changes: list[Change]) -> str:
     if active:
         return errors
     if validation.gain > 0:
-        return f"It does not beat the raw score by more than chance would. {errors} More labels may settle it."
+        return (
+            f"It does not beat the raw score by more than chance would. {errors} More labels may settle it."
+        )
     return f"It does not beat the raw score. {errors}"

@@ -1,8 +1,8 @@
 import asyncio
 import time
 from collections import OrderedDict
-from dataclasses import dataclass
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
@@ -53,8 +53,12 @@ class Estimates:
         if active is None:
             return outcome
         judged = Judged.of(submission.question, submission.answer, verdict.percent, verdict.model_dump())
-        estimate = await through_outages(lambda: self._estimate(active, Wording.of(submission.question), judged))
-        calibrated = Calibrated(calibration_id=active.id, **{name: round(value, 1) for name, value in estimate})
+        estimate = await through_outages(
+            lambda: self._estimate(active, Wording.of(submission.question), judged)
+        )
+        calibrated = Calibrated(
+            calibration_id=active.id, **{name: round(value, 1) for name, value in estimate}
+        )
         verdict = verdict.model_copy(update={"calibrated": calibrated})
         if calibrated.high - calibrated.low > active.review_width and not judged.by_rule:
             verdict = verdict.flagged("needs_review")
@@ -73,8 +77,12 @@ class Estimates:
             async with self._db.read() as connection:
                 wanted = await history.active(connection)
                 if new := set(wanted.values()) - known.keys():
-                    query = select(calibrations.c.id, calibration_results.c.model, calibrations.c.review_width)
-                    query = query.join_from(calibrations, calibration_results).where(calibrations.c.id.in_(new))
+                    query = select(
+                        calibrations.c.id, calibration_results.c.model, calibrations.c.review_width
+                    )
+                    query = query.join_from(calibrations, calibration_results).where(
+                        calibrations.c.id.in_(new)
+                    )
                     for key, model, width in await connection.execute(query):
                         known[key] = _Active(key, Model.model_validate(model), width)
             self._active = {version: known[key] for version, key in wanted.items()}
@@ -91,7 +99,9 @@ class Estimates:
                 count = await connection.scalar(select(func.count()).where(own)) or 0
         if (estimator := self._kept(key, count)) is None:
             async with self._building:
-                estimator = self._kept(key, count) or await self._built(key, active.model, own if count else None)
+                estimator = self._kept(key, count) or await self._built(
+                    key, active.model, own if count else None
+                )
         return await asyncio.to_thread(estimator.estimate, judged)
 
     def _kept(self, key: _Key, count: int) -> "Estimator | None":

@@ -99,7 +99,9 @@ def _calibration_records() -> None:
         sa.Column("question", sa.String(16)),
         sa.Column("example", sa.JSON(none_as_null=True)),
     )
-    op.create_index("ix_calibration_examples_question", "calibration_examples", ["calibration_id", "question"])
+    op.create_index(
+        "ix_calibration_examples_question", "calibration_examples", ["calibration_id", "question"]
+    )
 
 
 def _trials() -> None:

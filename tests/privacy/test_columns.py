@@ -22,13 +22,19 @@ WORDLESS = (Boolean, DateTime, Float, Integer, Moment, Numeric, Uuid)
 NO_CANDIDATES_WORDS = {
     # Facts: codes, hashes, the operator's names for policies and models, and figures.
     "attempts": "judge_kind judge_model judge_version failure_code calls",
+    "calibration_events": "event",
+    "calibration_results": "method model validation failure_code",
+    "calibrations": "status policy judge_version",
     "comparison_results": "figures",
     "comparisons": "status strategy mode parameters judgment_ids idempotency_hash",
     "interviews": "status mode policy language",
     "judgments": "status policy given_type idempotency_hash",
     "labels": "point_hits picked",
+    "repeat_results": "judge_version type language figures",
+    "repeats": "status",
     "result_flags": "flag",
     "results": "type type_source language figures",
+    "trials": "status kind policy judge_version skipped",
     # The bank, and work done on a question before any answer is seen.
     "question_versions": "item",
     "question_work": "key value",
@@ -36,6 +42,7 @@ NO_CANDIDATES_WORDS = {
     # The operator's own.
     "api_keys": "name role secret_hash",
     "interview_tokens": "secret_hash",
+    "review_sessions": "secret_hash caller_id rater",
 }
 NOT_OURS = {"alembic_version"}
 

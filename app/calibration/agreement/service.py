@@ -33,7 +33,8 @@ class Agreements:
         questions = [g.model_copy(update={"name": names[g.key]}) for g in agreement.by.get("question", ())]
         divisions = ("judge_version", "policy", "type", "language")
         return AgreementReport(
-            **dict(agreement) | {"by": {d: agreement.by.get(d, []) for d in divisions} | {"question": questions}},
+            **dict(agreement)
+            | {"by": {d: agreement.by.get(d, []) for d in divisions} | {"question": questions}},
             message=too_early(len(drawn)) if agreement.too_early else None,
             doubtful_labels=len(answers) - len(drawn),
             worst=_worst(answers),
@@ -51,7 +52,9 @@ def _matches(answer: Labelled, query: AgreementQuery) -> bool:
 def _worst(answers: Sequence[Labelled]) -> list[Disagreement]:
     apart = sorted(answers, key=lambda answer: -abs(answer.scored.percent - answer.human))[:_WORST]
     return [
-        Disagreement(judgment_id=a.id, question=a.question.text, judge=a.scored.percent, human=round(a.human, 1))
+        Disagreement(
+            judgment_id=a.id, question=a.question.text, judge=a.scored.percent, human=round(a.human, 1)
+        )
         for a in apart
         if abs(a.scored.percent - a.human) >= 1
     ]

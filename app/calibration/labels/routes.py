@@ -1,10 +1,11 @@
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter
+from fastapi import APIRouter, File, UploadFile
 
 from app.access.rules import CurrentCaller, allow
-from app.calibration.labels.schemas import Label, LabelRequest
+from app.calibration.labels.schemas import Label, LabelImport, LabelImportOptions, LabelRequest
+from app.calibration.labels.importing import LabelImporter
 from app.calibration.labels.service import Labels
 from app.errors import ConflictError, NotFoundError
 from app.web.context import provided
@@ -31,3 +32,17 @@ async def create_label(id: UUID, body: LabelRequest, service: Service, caller: C
 async def list_labels(id: UUID, service: Service) -> Page[Label]:
     """Read all of a judgment's labels, newest first, the replaced ones too."""
     return await service.history(id)
+
+
+class LabelImportForm(LabelImportOptions):
+    file: UploadFile
+
+
+@router.post("/labels/import", dependencies=[allow("reviewer")])
+async def import_labels(
+    form: Annotated[LabelImportForm, File()],
+    importer: Annotated[LabelImporter, provided(LabelImporter)],
+    caller: CurrentCaller,
+) -> LabelImport:
+    """Import labels from xlsx, CSV, TSV, JSON or YAML. If a row is bad, nothing is imported."""
+    return await importer.run(await form.file.read(), form.file.filename or "", form, caller.name)

@@ -48,3 +48,16 @@ class Label(BaseModel):
     current: bool = Field(description="False once the same rater has labelled the judgment again.")
     entered_by: str | None = Field(description="The name of the key that sent it.")
     created_at: datetime
+
+
+class LabelImportOptions(RequestModel):
+    rater: Rater | None = Field(None, description="For the rows that name none.")
+    encoding: Name | None = Field(None, description="If not UTF-8, UTF-16 or GBK.")
+    column: list[Name] = Field([], max_length=50, description="`COLUMN=FIELD`, or `COLUMN=` to leave one out.")
+
+
+class LabelImport(BaseModel):
+    imported: int
+    unchanged: int = Field(description="Rows that say what their rater's current label says.")
+    unscored: int = Field(description="Rows with no score yet, which were passed over.")
+    notes: list[str]

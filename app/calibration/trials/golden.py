@@ -71,7 +71,9 @@ async def _chosen(connection: AsyncConnection, request: GoldenRequest) -> list[l
         query = query.where(questions.c.id.in_([banked.id for banked in named]))
     rows = (await connection.execute(query.order_by(questions.c.created_at).limit(MAX_ANSWERS + 1))).all()
     if len(rows) > MAX_ANSWERS:
-        raise InvalidError(f"A trial judges at most {MAX_ANSWERS:,} questions. Choose a `topic` or `question_ids`.")
+        raise InvalidError(
+            f"A trial judges at most {MAX_ANSWERS:,} questions. Choose a `topic` or `question_ids`."
+        )
     return await lookup.versions(connection, [(row.id, row.version) for row in rows])
 
 
@@ -88,12 +90,16 @@ def _question(row: Row[Any]) -> GoldenQuestion:
         errors=[error.evidence for error in verdict.error_analysis],
         context_recall=verdict.signals.get("context_recall"),
         faithfulness=verdict.signals.get("faithfulness"),
-        notes={n: verdict.signal_notes.get(n, _NO_CONTEXTS) for n in _SIGNALS if verdict.signals.get(n) is None},
+        notes={
+            n: verdict.signal_notes.get(n, _NO_CONTEXTS) for n in _SIGNALS if verdict.signals.get(n) is None
+        },
     )
 
 
 def _mean(values: list[float | None], otherwise: str) -> Mean:
     known = [value for value in values if value is not None]
     return Mean(
-        value=round(fmean(known), 4) if known else None, questions=len(known), reason=None if known else otherwise
+        value=round(fmean(known), 4) if known else None,
+        questions=len(known),
+        reason=None if known else otherwise,
     )

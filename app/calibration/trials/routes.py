@@ -34,13 +34,17 @@ _STARTS: dict[str, Any] = {
 
 
 @router.post("/stability", **_STARTS)
-async def try_stability(body: StabilityRequest, service: Service, response: Response, wait: Wait = 30) -> Trial:
+async def try_stability(
+    body: StabilityRequest, service: Service, response: Response, wait: Wait = 30
+) -> Trial:
     """Judge a sample of stored answers three times, and list those whose variance is above 1."""
     return located(await service.stability(body, wait), "trials", response)
 
 
 @router.post("/comparison", **_STARTS)
-async def try_policy(body: PolicyComparisonRequest, service: Service, response: Response, wait: Wait = 30) -> Trial:
+async def try_policy(
+    body: PolicyComparisonRequest, service: Service, response: Response, wait: Wait = 30
+) -> Trial:
     """Run a policy over the labelled answers, and see whether it agrees better with people, and at what cost."""
     return located(await service.comparison(body, wait), "trials", response)
 

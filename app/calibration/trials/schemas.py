@@ -23,8 +23,12 @@ class StabilityRequest(RequestModel):
 
 class PolicyComparisonRequest(RequestModel):
     policy: Name = Field(description="The policy to try. It brings its own prompts and models.")
-    judge_version: Name | None = Field(None, description="Only the labelled answers that this version judged.")
-    sample: int = Field(MAX_ANSWERS, ge=1, le=MAX_ANSWERS, strict=True, description="The most answers to judge.")
+    judge_version: Name | None = Field(
+        None, description="Only the labelled answers that this version judged."
+    )
+    sample: int = Field(
+        MAX_ANSWERS, ge=1, le=MAX_ANSWERS, strict=True, description="The most answers to judge."
+    )
 
 
 class GoldenRequest(RequestModel):
@@ -34,7 +38,9 @@ class GoldenRequest(RequestModel):
         None, min_length=1, max_length=MAX_ANSWERS, description="The default is the whole bank."
     )
     contexts: dict[Name, Annotated[list[Text], Field(max_length=MAX_CONTEXTS)]] = Field(
-        {}, max_length=MAX_ANSWERS, description="What your retriever finds for a question, by the question's id."
+        {},
+        max_length=MAX_ANSWERS,
+        description="What your retriever finds for a question, by the question's id.",
     )
 
 

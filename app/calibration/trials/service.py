@@ -94,7 +94,9 @@ class Trials:
         async with self._db.read() as connection:
             if not await connection.scalar(select(repeats.c.id).filter_by(id=repeat_id, trial_id=trial_id)):
                 raise NotFoundError("The trial has no repeat with that id.")
-            verdict = await connection.scalar(select(repeat_verdicts.c.verdict).filter_by(subject_id=repeat_id))
+            verdict = await connection.scalar(
+                select(repeat_verdicts.c.verdict).filter_by(subject_id=repeat_id)
+            )
             return RepeatAudit(verdict=verdict, **dict(await audit.read(connection, repeat_id)))
 
     def recover(self) -> None:

@@ -34,7 +34,10 @@ async def report(connection: AsyncConnection, trial_id: UUID) -> StabilityReport
         judged[row.judgment_id][row.id] = row.score
     answers = [
         UnstableAnswer(
-            judgment_id=key, scores=[*scores.values()], variance=variance([*scores.values()]), repeat_ids=[*scores]
+            judgment_id=key,
+            scores=[*scores.values()],
+            variance=variance([*scores.values()]),
+            repeat_ids=[*scores],
         )
         for key, scores in judged.items()
         if len(scores) == _TIMES

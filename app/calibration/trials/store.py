@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID, uuid4
 
-from sqlalchemy import Row, Select, case, func, insert, select
+from sqlalchemy import Row, Select, Table, case, func, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app.audit import store as audit
@@ -41,9 +41,15 @@ async def add(
         unerased = await subjects.hold_unerased(connection, judgments, stored)
         new = {uuid4(): (at, plan) for at, plan in chunk if plan.submission or plan.judgment_id in unerased}
         common = {"trial_id": trial.id, "status": "pending", "created_at": now()}
-        rows = {
+        rows: dict[Table, list[dict[str, Any]]] = {
             repeats: [
-                {"id": key, "position": at, "judgment_id": p.judgment_id, "question_id": p.question_id, **common}
+                {
+                    "id": key,
+                    "position": at,
+                    "judgment_id": p.judgment_id,
+                    "question_id": p.question_id,
+                    **common,
+                }
                 for key, (at, p) in new.items()
             ],
             subjects.sources: [
@@ -80,25 +86,31 @@ async def to_judge(connection: AsyncConnection, repeat_id: UUID) -> Submission |
         .where(repeats.c.id == repeat_id, repeats.c.status == "pending", trials.c.status == "pending")
     )
     own, stored, policy = (await connection.execute(query)).first() or (None, None, None)
-    return Submission.model_validate((own or stored) | {"policy": policy}) if own or stored else None
+    submission = own or stored
+    return Submission.model_validate(submission | {"policy": policy}) if submission else None
 
 
 async def finish(connection: AsyncConnection, run: audit.Run, outcome: Outcome | None) -> None:
-    if not await subjects.move(connection, repeats, run.subject_id, "pending", "completed" if outcome else "failed"):
+    if not await subjects.move(
+        connection, repeats, run.subject_id, "pending", "completed" if outcome else "failed"
+    ):
         return
     await audit.append(connection, run)
     if outcome:
         facts, _ = result_rows(run.subject_id, outcome)
         figures = {name: value for name, value in facts.items() if name in repeat_results.c}
         await connection.execute(
-            insert(repeat_results), {"repeat_id": run.subject_id, "judge_version": run.judge.version, **figures}
+            insert(repeat_results),
+            {"repeat_id": run.subject_id, "judge_version": run.judge.version, **figures},
         )
-        await connection.execute(insert(repeat_verdicts), {"subject_id": run.subject_id, "verdict": outcome.verdict})
+        await connection.execute(
+            insert(repeat_verdicts), {"subject_id": run.subject_id, "verdict": outcome.verdict}
+        )
 
 
 async def counts(connection: AsyncConnection, trial_id: UUID) -> dict[str, int]:
     query = select(repeats.c.status, func.count()).where(repeats.c.trial_id == trial_id)
-    found = {status: count for status, count in await connection.execute(query.group_by(repeats.c.status))}
+    found = dict((await connection.execute(query.group_by(repeats.c.status))).all())
     return dict.fromkeys(("pending", "completed", "failed", "cancelled", "erased"), 0) | found
 
 
@@ -125,7 +137,13 @@ def completed(trial_id: UUID) -> Select[Any]:
 async def usage_of(connection: AsyncConnection, subject_ids: Select[Any]) -> Usage:
     """A cost is given only if all tokens have a price."""
     unpriced = case((attempts.c.cost.is_(None), attempts.c.input_tokens), else_=0)
-    summed = (attempts.c.call_count, attempts.c.input_tokens, attempts.c.output_tokens, attempts.c.cost, unpriced)
+    summed = (
+        attempts.c.call_count,
+        attempts.c.input_tokens,
+        attempts.c.output_tokens,
+        attempts.c.cost,
+        unpriced,
+    )
     query = select(*map(func.sum, summed)).where(attempts.c.subject_id.in_(subject_ids))
     calls, sent, received, cost, without_price = (await connection.execute(query)).one()
     return Usage(
