@@ -43,7 +43,9 @@ def register(cli: typer.Typer, export: typer.Typer) -> None:
 
 
 def import_labels(
-    file: Annotated[Path, typer.Argument(help="A spreadsheet with judgment_id, rater, and percent or score.")],
+    file: Annotated[
+        Path, typer.Argument(help="A spreadsheet with judgment_id, rater, and percent or score.")
+    ],
     rater: Annotated[str | None, typer.Option(help="For the rows that name none.")] = None,
     encoding: Annotated[str | None, typer.Option(help="If not UTF-8, UTF-16 or GBK.")] = None,
     column: Annotated[list[str] | None, typer.Option(help="COLUMN=FIELD. Repeat for each.")] = None,
@@ -79,7 +81,11 @@ def calibrate(
     request = validated(CalibrationRequest, {"policy": policy, "review_width": review_width})
     done = _run(lambda runtime: runtime.of(Calibrations).create(request, math.inf))
     state = "active" if done.active else "not active"
-    _print(done, as_json, [f"Calibration {done.version} of {done.policy} ({done.id}) is {state}.", done.reason or ""])
+    _print(
+        done,
+        as_json,
+        [f"Calibration {done.version} of {done.policy} ({done.id}) is {state}.", done.reason or ""],
+    )
     raise typer.Exit(1 if done.failure else 0)
 
 
@@ -119,7 +125,9 @@ def _contexts(file: Path) -> dict[str, list[Any]]:
         key, passages = row.values.get("question_id"), row.values.get("contexts")
         if row.fault or key is None or "contexts" not in row.values:
             raise InvalidError(f"{row.place}: {row.fault or 'It needs `question_id` and `contexts`.'}")
-        found.setdefault(str(key), []).extend(passages if isinstance(passages, list) else filter(None, [passages]))
+        found.setdefault(str(key), []).extend(
+            passages if isinstance(passages, list) else filter(None, [passages])
+        )
     return found
 
 

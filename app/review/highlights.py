@@ -15,11 +15,14 @@ def highlighted(judgment: Judgment) -> list[Stretch]:
     """A stored quotation is the answer's own words. Where an error lies inside evidence, the error shows."""
     answer = judgment.answer or ""
     errors = _spans(answer, judgment.errors)
-    evidence = _spans(answer, [point.evidence for point in judgment.analysis if point.evidence and point.credit])
+    evidence = _spans(
+        answer, [point.evidence for point in judgment.analysis if point.evidence and point.credit]
+    )
     cuts = sorted({0, len(answer), *(edge for span in errors + evidence for edge in (span.start, span.stop))})
     return [
         Stretch(
-            answer[start:end], "error" if _covers(errors, start) else "evidence" if _covers(evidence, start) else None
+            answer[start:end],
+            "error" if _covers(errors, start) else "evidence" if _covers(evidence, start) else None,
         )
         for start, end in pairwise(cuts)
     ]

@@ -28,7 +28,9 @@ _MARKS = {"yes": True, "no": False}
 
 
 @router.get("")
-async def show_queue(request: Request, runtime: CurrentRuntime, reviewer: SignedIn, second: bool = False) -> Response:
+async def show_queue(
+    request: Request, runtime: CurrentRuntime, reviewer: SignedIn, second: bool = False
+) -> Response:
     done, waiting = await _queue(runtime, reviewer, second)
     return page(request, "queue", done=done, waiting=waiting, second=second, needed=MIN_LABELS)
 
@@ -60,7 +62,13 @@ async def show_judgment(
     check_completed(judgment.status)
     labels = (await runtime.of(Labels).history(id)).items
     own = next((label for label in labels if rater_key(label.rater) == rater_key(reviewer.rater)), None)
-    blind = {"id": id, "submission": audit.submission, "points": _points(audit), "ticket": ticket, "second": second}
+    blind = {
+        "id": id,
+        "submission": audit.submission,
+        "points": _points(audit),
+        "ticket": ticket,
+        "second": second,
+    }
     if own is None and not (verdict and labels):
         # The template is given nothing of the judge's, so it cannot show it.
         return page(request, "label", own=None, **blind)
@@ -71,7 +79,9 @@ async def show_judgment(
 @router.post("/judgments/{id}")
 async def label_judgment(id: UUID, runtime: CurrentRuntime, reviewer: SignedIn, form: Form) -> Response:
     judgment = await runtime.of(Judgments).get(id)
-    marks = [_MARKS.get(form.get(f"point-{at}", "")) for at in range(sum(p.listed for p in judgment.analysis))]
+    marks = [
+        _MARKS.get(form.get(f"point-{at}", "")) for at in range(sum(p.listed for p in judgment.analysis))
+    ]
     fields = {
         "rater": reviewer.rater,
         "percent": number_of(form.get("percent", "")),
@@ -88,7 +98,9 @@ async def label_judgment(id: UUID, runtime: CurrentRuntime, reviewer: SignedIn, 
     return to(f"/review/judgments/{id}", ticket=form.get("ticket"), second="second" in form)
 
 
-async def _queue(runtime: Runtime, reviewer: Reviewer, second: bool) -> tuple[queue.Progress, list[queue.Waiting]]:
+async def _queue(
+    runtime: Runtime, reviewer: Reviewer, second: bool
+) -> tuple[queue.Progress, list[queue.Waiting]]:
     async with runtime.db.read() as connection:
         done = await queue.progress(connection)
         if second:

@@ -25,7 +25,9 @@ _WORST_QUESTIONS = 8
 
 
 @router.get("/agreement")
-async def show_agreement(request: Request, runtime: CurrentRuntime, _: SignedIn, version: str = "") -> Response:
+async def show_agreement(
+    request: Request, runtime: CurrentRuntime, _: SignedIn, version: str = ""
+) -> Response:
     return await _overview(request, runtime, version)
 
 
@@ -48,7 +50,9 @@ async def change_calibration(
     return to("/review/agreement", version=changed.judge_version)
 
 
-async def _overview(request: Request, runtime: Runtime, version: str, problem: InvalidError | None = None) -> Response:
+async def _overview(
+    request: Request, runtime: Runtime, version: str, problem: InvalidError | None = None
+) -> Response:
     """One judge version at a time: by default, that of the answer labelled last."""
     calibrations = (await runtime.of(Calibrations).page(PageQuery(limit=200))).items
     async with runtime.db.read() as connection:

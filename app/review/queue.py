@@ -56,7 +56,9 @@ async def progress(connection: AsyncConnection) -> Progress:
         earlier.c.judgment_id == labels.c.judgment_id, earlier.c.created_at < labels.c.created_at
     )
     query = select(func.count(), func.count().filter(labels.c.picked == "random"))
-    return Progress(*(await connection.execute(query.join_from(labels, label_contents).where(is_first))).one())
+    return Progress(
+        *(await connection.execute(query.join_from(labels, label_contents).where(is_first))).one()
+    )
 
 
 async def unlabelled(connection: AsyncConnection, done: Progress) -> list[Waiting]:
@@ -94,7 +96,9 @@ def _mixed(drawn: Sequence[UUID], doubtful: Sequence[UUID], done: Progress) -> I
         round_, turn = divmod(place, period)
         random_turn = int(digest(round_), 16) % period if round_ else period - 1
         streams: list[tuple[Sequence[UUID], Picked]] = [(doubtful, "doubtful"), (drawn, "random")]
-        offered = ((key, how) for keys, how in streams[turn == random_turn :] for key in keys if key not in taken)
+        offered = (
+            (key, how) for keys, how in streams[turn == random_turn :] for key in keys if key not in taken
+        )
         if (chosen := next(offered, None)) is None:
             return
         taken.add(chosen[0])

@@ -39,10 +39,12 @@ def _templates() -> Environment:
     )
 
 
-def page(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+def page(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
     asked = request.query_params.get("lang")
     browser = request.headers.get("accept-language", "")[:2].lower()
-    language = next(c for c in (asked, request.cookies.get(_LANGUAGE_COOKIE), browser, "en") if c in _LANGUAGES)
+    language = next(
+        c for c in (asked, request.cookies.get(_LANGUAGE_COOKIE), browser, "en") if c in _LANGUAGES
+    )
     switch = request.url.include_query_params(lang="zh" if language == "en" else "en").query
     html = _templates().get_template(f"{template}.html")
     context = {

@@ -24,7 +24,9 @@ from app.runtime import Runtime
 
 _FAULTS_SHOWN = 20
 _SAID = {"percent", "point_hits", "note", "override"}
-_JUDGED = select(judgments.c.id, judgments.c.status, results.c.max_score, results.c.figures).outerjoin(results)
+_JUDGED = select(judgments.c.id, judgments.c.status, results.c.max_score, results.c.figures).outerjoin(
+    results
+)
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,10 @@ class LabelImporter:
                 imported += len(new)
             _refuse_if_bad(parsed)
         return LabelImport(
-            imported=imported, unchanged=len(parsed.rows) - imported, unscored=parsed.unscored, notes=parsed.notes
+            imported=imported,
+            unchanged=len(parsed.rows) - imported,
+            unscored=parsed.unscored,
+            notes=parsed.notes,
         )
 
 
@@ -82,7 +87,9 @@ def _parsed(reading: Reading, rater: str | None) -> _Parsed:
                 seen[key] = row.place
                 parsed.rows.append(_Row(row.place, *found))
         except ValueError as error:
-            parsed.faults.append(f"{row.place}: {cause_of(error) if isinstance(error, ValidationError) else error}")
+            parsed.faults.append(
+                f"{row.place}: {cause_of(error) if isinstance(error, ValidationError) else error}"
+            )
     return parsed
 
 
@@ -91,7 +98,9 @@ async def _new_labels(
 ) -> list[Label]:
     ids = {row.judgment_id for row in rows}
     await subjects.hold_unerased(connection, judgments, ids)
-    judged = {row.id: row for row in (await connection.execute(_JUDGED.where(judgments.c.id.in_(ids)))).mappings()}
+    judged = {
+        row.id: row for row in (await connection.execute(_JUDGED.where(judgments.c.id.in_(ids)))).mappings()
+    }
     # Oldest first, so that each rater's current label is the one that stays.
     said = {
         (key, store.rater_key(label.rater)): label.model_dump(include=_SAID)
@@ -115,7 +124,9 @@ async def _new_labels(
 def _refuse_if_bad(parsed: _Parsed) -> None:
     if faults := parsed.faults:
         shown = [fault.rstrip(".") + "." for fault in faults[:_FAULTS_SHOWN]]
-        raise InvalidError("\n".join([f"Nothing was imported. Bad rows: {len(faults)}.", *shown]), code="bad_rows")
+        raise InvalidError(
+            "\n".join([f"Nothing was imported. Bad rows: {len(faults)}.", *shown]), code="bad_rows"
+        )
     if not parsed.rows:
         cause = "No row has a score. Name a column `percent` or `score`, or map one with COLUMN=FIELD."
         raise InvalidError(" ".join([cause, *parsed.notes]), code="no_scores")

@@ -4,8 +4,8 @@ from uuid import UUID
 from fastapi import APIRouter, File, UploadFile
 
 from app.access.rules import CurrentCaller, allow
-from app.calibration.labels.schemas import Label, LabelImport, LabelImportOptions, LabelRequest
 from app.calibration.labels.importing import LabelImporter
+from app.calibration.labels.schemas import Label, LabelImport, LabelImportOptions, LabelRequest
 from app.calibration.labels.service import Labels
 from app.errors import ConflictError, NotFoundError
 from app.web.context import provided

@@ -53,7 +53,9 @@ class Label(BaseModel):
 class LabelImportOptions(RequestModel):
     rater: Rater | None = Field(None, description="For the rows that name none.")
     encoding: Name | None = Field(None, description="If not UTF-8, UTF-16 or GBK.")
-    column: list[Name] = Field([], max_length=50, description="`COLUMN=FIELD`, or `COLUMN=` to leave one out.")
+    column: list[Name] = Field(
+        [], max_length=50, description="`COLUMN=FIELD`, or `COLUMN=` to leave one out."
+    )
 
 
 class LabelImport(BaseModel):

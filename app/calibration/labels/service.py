@@ -61,6 +61,7 @@ def checked(judged: RowMapping, request: LabelRequest, entered_by: str | None) -
         **request.model_dump(include={"rater", "override", "picked"}),
     )
 
+
 def _percent(judged: RowMapping, request: LabelRequest) -> float:
     if request.score is None:
         assert request.percent is not None

@@ -38,7 +38,11 @@ _PICKED = {"随机": "random", "存疑": "doubtful"}
 def request_of(values: dict[str, Any], rater: str | None) -> tuple[UUID, LabelRequest] | None:
     """None for a row that nobody has scored yet. A fault raises `ValueError`."""
     prefix = "human_" if "human_percent" in values or "human_score" in values else ""
-    scores = {name: _plain(value) for name in ("percent", "score") if (value := values.get(prefix + name)) is not None}
+    scores = {
+        name: _plain(value)
+        for name in ("percent", "score")
+        if (value := values.get(prefix + name)) is not None
+    }
     if not scores:
         return None
     if scores.get("score", "").endswith("%") and "percent" not in scores:

@@ -1,0 +1,1 @@
+from tests.calibration.graded import statistics_in_this_process  # noqa: F401
