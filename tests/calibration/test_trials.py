@@ -1,6 +1,6 @@
 import pytest
 
-from tests.calibration.graded import answer, graded, post
+from tests.calibration.graded import POINTS, answer, graded, post
 from tests.support.api import QUESTION, problem, until
 from tests.support.provider import correctness, coverage, error, literal_coverage, point, wrong
 
@@ -71,9 +71,8 @@ async def test_a_trial_with_nothing_to_judge_is_refused(api):
 
 
 @pytest.fixture
-async def bank(api, provider):
-    provider.on("statements", {"statements": ["it speeds up reads", "it takes space"]})
-    references = {"whole": answer(3), "thin": answer(2), "none": None}
+async def bank(api):
+    references = {"whole": "; ".join(POINTS), "thin": answer(2), "none": None}
     return [
         await post(
             api, "questions", **QUESTION | {"id": key, "question": f"{key}?", "reference_answer": text}
@@ -88,6 +87,6 @@ async def test_the_golden_set_finds_thin_references_and_measures_contexts(api, b
     assert (report["full_marks"], report["skipped"]) == (1, [bank[2]["id"]])
     assert (thin["percent"], thin["missed"], thin["faithfulness"]) == (66.7, ["it slows down writes"], None)
     assert thin["notes"]["context_recall"] == "No contexts were given."
-    assert (whole["context_recall"], whole["faithfulness"]) == (0.5, 0.5)
-    assert report["context_recall"] == {"value": 0.5, "questions": 1, "reason": None}
+    assert (whole["context_recall"], whole["faithfulness"]) == pytest.approx((1 / 3, 1 / 3), abs=1e-3)
+    assert report["context_recall"] == {"value": whole["context_recall"], "questions": 1, "reason": None}
     problem(await api.post("/v1/trials/golden", json={"contexts": {"typo": []}}), 404, "not_found")
