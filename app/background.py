@@ -1,34 +1,32 @@
 """What a process does without being asked."""
 
-import asyncio
-
 from app import logs
 from app.audit.cache import DatabaseCache
 from app.batches.service import Batches
 from app.calibration.service import Calibrations
 from app.comparisons.service import Comparisons
 from app.errors import JudgeError
-from app.jobs.runner import through_outages
 from app.judgments.service import Judgments
 from app.privacy.service import Privacy
 from app.runtime import Runtime
 
+_AT_ONCE = {"llm": 32, "local": 2}
+_EXPIRE_SECONDS = 3600
 
-def start_background_work(runtime: Runtime) -> None:
-    runtime.runner.spawn(_load_models(runtime))
-    runtime.runner.spawn(_expire_cache(runtime))
+
+def start_background_work(runtime: Runtime, *, worker: bool = True) -> None:
+    runner = runtime.runner
+    runner.spawn(_load_models(runtime))
+    runner.every(_EXPIRE_SECONDS, DatabaseCache(runtime.db, runtime.settings.cache_days).drop_expired)
     runtime.of(Judgments).recover()
     runtime.of(Comparisons).recover()
     runtime.of(Calibrations).recover()
     runtime.of(Batches).recover()
     runtime.of(Privacy).recover()
-
-
-async def _expire_cache(runtime: Runtime) -> None:
-    cache = DatabaseCache(runtime.db, runtime.settings.cache_days)
-    while True:
-        await through_outages(cache.drop_expired)
-        await asyncio.sleep(3600)
+    if worker:
+        # The local judge is bound by the processor: more rows at once would only delay live answers.
+        batch = runtime.settings.worker_concurrency or _AT_ONCE["llm" if runtime.pipeline.llm else "local"]
+        runner.work(live=2 * batch, batch=batch)
 
 
 async def _load_models(runtime: Runtime) -> None:

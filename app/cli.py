@@ -4,7 +4,19 @@ import sys
 
 import typer
 
-from app.commands import bank, calibration, candidates, check, datasets, evaluate, grade, keys, migrate, serve
+from app.commands import (
+    bank,
+    calibration,
+    candidates,
+    check,
+    datasets,
+    evaluate,
+    grade,
+    keys,
+    migrate,
+    serve,
+    worker,
+)
 from app.errors import AnswerJudgeError
 
 cli = typer.Typer(
@@ -14,7 +26,7 @@ cli = typer.Typer(
     # A rich traceback can print local variables, which hold keys and answers.
     pretty_exceptions_enable=False,
 )
-for command in (serve.serve, migrate.migrate, check.check, grade.grade, evaluate.evaluate):
+for command in (serve.serve, worker.worker, migrate.migrate, check.check, grade.grade, evaluate.evaluate):
     cli.command()(command)
 export = typer.Typer(help="Write what is stored to a file.", no_args_is_help=True)
 for module in (bank, keys, candidates, calibration, datasets):

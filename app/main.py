@@ -19,6 +19,7 @@ from app.comparisons.routes import router as comparisons
 from app.exports.routes import router as exports
 from app.interviews.routes import router as interviews
 from app.judgments.routes import router as judgments
+from app.monitoring.routes import router as monitoring
 from app.policies.routes import router as policies
 from app.privacy.routes import router as privacy
 from app.questions.routes import router as questions
@@ -40,7 +41,8 @@ _ANY_ROUTE_MAY_GIVE = problems.documented(
 )
 
 
-def create_app(settings: Settings | None = None) -> FastAPI:
+def create_app(settings: Settings | None = None, *, worker: bool = True) -> FastAPI:
+    """With `worker`, the process also takes jobs from the queue."""
     settings = settings or load_settings()
     logs.configure(settings.log_level)
 
@@ -48,7 +50,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         async with open_runtime(settings) as runtime:
             app.state.runtime = runtime
-            start_background_work(runtime)
+            start_background_work(runtime, worker=worker)
             yield
 
     app = FastAPIOffline(
@@ -82,6 +84,7 @@ def _add_routes(app: FastAPI) -> None:
     ):
         v1.include_router(router)
     app.include_router(v1)
+    app.include_router(monitoring, include_in_schema=False)
     app.include_router(review, include_in_schema=False)
     app.include_router(health.router, responses=problems.documented(errors.ForbiddenError))
 

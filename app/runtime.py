@@ -11,12 +11,17 @@ from app.audit.cache import DatabaseCache
 from app.db.engine import Database
 from app.db.migrate import migrate
 from app.db.shelf import DatabaseShelf
+from app.db.traffic import SharedTraffic
 from app.jobs.runner import Runner
 from app.judging.pipeline import Pipeline
+from app.metrics import Metrics
 from app.providers.throttle import Traffic
 from app.settings import Settings
+from app.webhooks.service import Webhooks
 
 Service = TypeVar("Service")
+
+_FOLLOW_PAUSES_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,8 @@ class Runtime:
     pipeline: Pipeline
     runner: Runner
     traffic: Traffic
+    metrics: Metrics
+    webhooks: Webhooks
     _services: dict[object, Any] = field(default_factory=dict)
 
     def of(self, service: Callable[["Runtime"], Service]) -> Service:
@@ -41,13 +48,17 @@ async def open_runtime(settings: Settings) -> AsyncIterator[Runtime]:
     async with AsyncExitStack() as stack:
         db = Database(settings.database_url)
         stack.push_async_callback(db.aclose)
-        traffic = Traffic()
-        cache = DatabaseCache(db, settings.cache_days)
-        pipeline = build_pipeline(
-            settings, shelf=DatabaseShelf(db), cache=cache if settings.cache_days else None, traffic=traffic
-        )
+        traffic = Traffic() if db.is_sqlite else SharedTraffic(db)
+        cache = DatabaseCache(db, settings.cache_days) if settings.cache_days else None
+        pipeline = build_pipeline(settings, shelf=DatabaseShelf(db), cache=cache, traffic=traffic)
         stack.push_async_callback(pipeline.aclose)
         await asyncio.to_thread(migrate, settings.database_url)
-        runner = Runner(db)
+        runner = Runner(db, settings)
+        metrics = Metrics(runner.keeper)
+        webhooks = Webhooks(settings, db, runner, metrics)
+        stack.push_async_callback(webhooks.aclose)
         stack.push_async_callback(runner.aclose)
-        yield Runtime(settings, db, pipeline, runner, traffic)
+        await runner.open()
+        if isinstance(traffic, SharedTraffic):
+            runner.every(_FOLLOW_PAUSES_SECONDS, traffic.follow_pauses)
+        yield Runtime(settings, db, pipeline, runner, traffic, metrics, webhooks)

@@ -1,14 +1,16 @@
 """Settings, read from `JUDGE_*` environment variables. `docs/configuration.md` describes each."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import platformdirs
-from pydantic import AliasChoices, Field, SecretStr, ValidationError, field_validator
+from pydantic import AliasChoices, Field, HttpUrl, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from app.errors import SetupError
 from app.providers.spec import ModelSpec
+
+WebhookEvent = Literal["judgment.completed", "judgment.failed", "interview.finished", "batch.finished"]
 
 
 def _default_database() -> str:
@@ -32,6 +34,17 @@ class Settings(BaseSettings):
     retention_days: float | None = Field(None, gt=0, le=36_500)
     comparison_max_calls: int = Field(1000, ge=1)
 
+    worker_concurrency: int | None = Field(None, ge=1, le=1000)
+    takeover_seconds: float = Field(10, ge=1, le=3600)
+    drain_seconds: float = Field(25, ge=0, le=3600)
+    max_live_backlog: int = Field(5000, ge=1)
+    max_batch_backlog: int = Field(200_000, ge=1)
+    batch_retry_seconds: float = Field(120, ge=0, le=86_400)
+
+    webhook_url: HttpUrl | None = Field(None, repr=False)
+    webhook_secret: SecretStr | None = None
+    webhook_events: Annotated[list[WebhookEvent], NoDecode] = list(get_args(WebhookEvent))
+
     llm_provider: str | None = None
     llm_base_url: str | None = None
     llm_model: str | None = None
@@ -51,7 +64,7 @@ class Settings(BaseSettings):
     local_entailment_model: str | None = None
     local_embedding_model: str | None = None
 
-    @field_validator("cors_origins", mode="before")
+    @field_validator("cors_origins", "webhook_events", mode="before")
     @classmethod
     def _listed(cls, value: Any) -> Any:
         if not isinstance(value, str):

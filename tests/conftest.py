@@ -66,7 +66,7 @@ def provider():
 @pytest.fixture
 def configured(database_url, provider):
     """Settings for this test's database and scripted provider."""
-    return {"database_url": database_url, **provider.settings}
+    return {"database_url": database_url, "drain_seconds": 0, **provider.settings}
 
 
 @pytest.fixture

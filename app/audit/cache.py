@@ -8,7 +8,8 @@ from datetime import timedelta
 from sqlalchemy import JSON, Column, String, delete, select
 
 from app.db.base import Moment, content, now
-from app.db.engine import Database
+from app.db.engine import OUTAGES, Database
+from app.db.gathering import Gathered
 
 cached_replies = content(
     "cached_replies",
@@ -24,14 +25,21 @@ class DatabaseCache:
     def __init__(self, db: Database, days: float) -> None:
         self._db = db
         self._lifetime = timedelta(days=days)
+        self._find = Gathered(self._find_all)
 
     async def get(self, key: str) -> str | None:
-        query = select(cached_replies.c.reply).filter_by(key=key)
+        try:
+            return await self._find(key)
+        except OUTAGES:  # The model can still be asked.
+            return None
+
+    async def _find_all(self, keys: list[str]) -> list[str | None]:
+        query = select(cached_replies.c.key, cached_replies.c.reply).where(
+            cached_replies.c.key.in_(keys), cached_replies.c.created_at > now() - self._lifetime
+        )
         async with self._db.read() as connection:
-            reply: str | None = await connection.scalar(
-                query.where(cached_replies.c.created_at > now() - self._lifetime)
-            )
-        return reply
+            found = {row.key: row.reply for row in await connection.execute(query)}
+        return [found.get(key) for key in keys]
 
     async def drop_expired(self) -> None:
         async with self._db.write() as connection:

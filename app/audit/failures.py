@@ -9,6 +9,8 @@ from app.audit.store import Run
 from app.db.engine import OUTAGES
 from app.errors import JudgeError, RequestError
 
+INTERNAL_ERROR = Failure(code="internal_error", message="The service failed; see its log.", retryable=True)
+
 
 @contextmanager
 def noted_on(run: Run) -> Iterator[None]:
@@ -23,6 +25,4 @@ def noted_on(run: Run) -> Iterator[None]:
         run.failure = Failure(code="database_unavailable", message="The database was away.", retryable=True)
     except Exception as error:
         logs.crash("attempt_crashed", error, subject_id=str(run.subject_id))
-        run.failure = Failure(
-            code="internal_error", message="The service failed; see its log.", retryable=True
-        )
+        run.failure = INTERNAL_ERROR

@@ -7,14 +7,14 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID, uuid4
 
-from sqlalchemy import RowMapping, insert, select
+from sqlalchemy import RowMapping, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app.audit.cache import cached_replies
 from app.audit.schemas import Attempt, Audit, Failure, ModelCall, Usage
 from app.audit.tables import attempt_contents, attempts
 from app.db.base import now
-from app.db.engine import insert_new
+from app.db.engine import insert_all, insert_new
 from app.judging.verdict import JudgeInfo
 from app.providers.trail import Call, Trail
 
@@ -45,43 +45,57 @@ class Summary:
     usage: Usage = field(default_factory=lambda: Usage(calls=0, input_tokens=0, output_tokens=0, cost=None))
 
 
-async def append(connection: AsyncConnection, run: Run) -> None:
-    """Store a finished run. Do so only in a transaction that has found its subject not erased."""
-    attempt_id, calls, failure = uuid4(), run.trail.calls, run.failure
-    await connection.execute(
-        insert(attempts),
-        {
-            "id": attempt_id,
-            "subject_id": run.subject_id,
-            "judge_kind": run.judge.kind,
-            "judge_model": run.judge.model,
-            "judge_version": run.judge.version,
-            "failure_code": failure and failure.code,
-            "retryable": failure and failure.retryable,
-            "call_count": sum(not call.cached for call in calls),
-            "input_tokens": sum(call.input_tokens or 0 for call in calls),
-            "output_tokens": sum(call.output_tokens or 0 for call in calls),
-            "cost": _total([(call.cost, call.input_tokens) for call in calls]),
-            "calls": [_pick(call, _CALL_FACTS) for call in calls],
-            "started_at": run.started_at,
-            "finished_at": now(),
-        },
+async def append(connection: AsyncConnection, *runs: Run) -> None:
+    """Store finished runs. Do so only in a transaction that has found their subjects not erased."""
+    made = {uuid4(): run for run in runs}
+    await insert_all(connection, attempts, [_facts(attempt_id, run) for attempt_id, run in made.items()])
+    await insert_all(
+        connection, attempt_contents, [_words(attempt_id, run) for attempt_id, run in made.items()]
     )
-    await connection.execute(
-        insert(attempt_contents),
-        {
+    replies = {
+        call.cache_key: {
             "subject_id": run.subject_id,
-            "attempt_id": attempt_id,
-            "failure_message": failure and failure.message,
-            "calls": [_pick(call, _CALL_WORDS) for call in calls],
-        },
-    )
-    if replies := {call.cache_key: call.reply for call in calls if call.cache_key}:
-        rows = [
-            {"subject_id": run.subject_id, "key": key, "reply": replies[key], "created_at": now()}
-            for key in sorted(replies)
-        ]
-        await connection.execute(insert_new(connection, cached_replies), rows)
+            "key": call.cache_key,
+            "reply": call.reply,
+            "created_at": now(),
+        }
+        for run in runs
+        for call in run.trail.calls
+        if call.cache_key
+    }
+    if replies:
+        await connection.execute(
+            insert_new(connection, cached_replies), [replies[key] for key in sorted(replies)]
+        )
+
+
+def _facts(attempt_id: UUID, run: Run) -> dict[str, Any]:
+    calls, failure = run.trail.calls, run.failure
+    return {
+        "id": attempt_id,
+        "subject_id": run.subject_id,
+        "judge_kind": run.judge.kind,
+        "judge_model": run.judge.model,
+        "judge_version": run.judge.version,
+        "failure_code": failure and failure.code,
+        "retryable": failure and failure.retryable,
+        "call_count": sum(not call.cached for call in calls),
+        "input_tokens": sum(call.input_tokens or 0 for call in calls),
+        "output_tokens": sum(call.output_tokens or 0 for call in calls),
+        "cost": _total([(call.cost, call.input_tokens) for call in calls]),
+        "calls": [_pick(call, _CALL_FACTS) for call in calls],
+        "started_at": run.started_at,
+        "finished_at": now(),
+    }
+
+
+def _words(attempt_id: UUID, run: Run) -> dict[str, Any]:
+    return {
+        "subject_id": run.subject_id,
+        "attempt_id": attempt_id,
+        "failure_message": run.failure and run.failure.message,
+        "calls": [_pick(call, _CALL_WORDS) for call in run.trail.calls],
+    }
 
 
 async def summaries(connection: AsyncConnection, subjects: Collection[UUID]) -> defaultdict[UUID, Summary]:

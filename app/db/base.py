@@ -42,6 +42,11 @@ def facts(name: str, *items: SchemaItem) -> Table:
     return Table(name, metadata, *items, info={"kind": "facts"})
 
 
+def bookkeeping(name: str, *items: SchemaItem) -> Table:
+    """A table of the processes' own passing state, such as jobs. It holds ids and figures only."""
+    return Table(name, metadata, *items, info={"kind": "bookkeeping"})
+
+
 def subjects(name: str, *items: SchemaItem) -> Table:
     """The facts on one kind of subject. Only `status` moves, and erasure moves it to `erased`."""
     return Table(

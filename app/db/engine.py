@@ -2,17 +2,21 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic_core import to_json
 from sqlalchemy import URL, Table, event, exc, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
+from tenacity import AsyncRetrying, retry_if_exception_type, wait_exponential
 
+from app import logs
 from app.errors import SetupError
+
+T = TypeVar("T")
 
 OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
 """What is raised while the database is away, busy or full."""
@@ -82,10 +86,27 @@ class Database:
         await self.engine.dispose()
 
 
+async def insert_all(connection: AsyncConnection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    if rows:
+        await connection.execute(table.insert(), rows)
+
+
 def insert_new(connection: AsyncConnection, table: Table) -> postgresql.Insert | sqlite.Insert:
     """An insert that passes over rows whose key is taken."""
     insert = sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
     return insert.on_conflict_do_nothing()
+
+
+async def through_outages(step: Callable[[], Awaitable[T]]) -> T:
+    """Repeat a database step until the database is back. A verdict that was paid for is worth waiting with."""
+    async for attempt in AsyncRetrying(
+        retry=retry_if_exception_type(OUTAGES),
+        wait=wait_exponential(0.2, max=5),
+        before_sleep=lambda _: logs.log.warning("database_unavailable"),
+    ):
+        with attempt:
+            return await step()
+    raise AssertionError("retries have no end")
 
 
 def _set_up_sqlite(connection: Any, _: object) -> None:

@@ -1,7 +1,6 @@
 """What judgments, comparisons and the like have in common. Each function works in its caller's transaction."""
 
-from collections.abc import Collection, Sequence
-from datetime import datetime
+from collections.abc import Collection
 from uuid import UUID
 
 from sqlalchemy import Column, Table, Uuid, insert, select, update
@@ -38,6 +37,9 @@ async def add_sources(connection: AsyncConnection, subject_id: UUID, ids: Collec
         )
 
 
-async def pending_before(connection: AsyncConnection, table: Table, moment: datetime) -> Sequence[UUID]:
-    query = select(table.c.id).where(table.c.status == "pending", table.c.created_at < moment)
-    return (await connection.scalars(query.order_by(table.c.created_at))).all()
+async def move_all(
+    connection: AsyncConnection, table: Table, ids: Collection[UUID], before: str, after: str
+) -> set[UUID]:
+    """Those whose status was `before`, and is now `after`."""
+    change = update(table).where(table.c.id.in_(ids), table.c.status == before).values(status=after)
+    return set(await connection.scalars(change.returning(table.c.id)))

@@ -1,54 +1,94 @@
-"""Runs accepted work in this process, and lets requests wait for it.
-
-The database is the queue: whatever is `pending` there is still to do. Two processes may both run one subject,
-and the store lets only the first of them finish it.
-"""
+"""Runs accepted work, in place or from the queue, and lets requests wait for it."""
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Collection, Coroutine, Sequence
-from datetime import datetime, timedelta
-from functools import partial
+from collections.abc import Awaitable, Callable, Collection, Coroutine
+from contextlib import suppress
 from typing import Any, TypeVar
 from uuid import UUID
 
 from sqlalchemy import Table
-from tenacity import AsyncRetrying, retry_if_exception_type, wait_exponential
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app import logs
-from app.db import subjects
-from app.db.base import now
+from app.db.base import metadata
 from app.db.engine import OUTAGES, Database
+from app.db.engine import through_outages as through_outages
+from app.errors import UnavailableError
+from app.jobs.keeper import Keeper
+from app.jobs.leases import LeaseQueue
+from app.jobs.queue import Job, Lane, Queue
+from app.settings import Settings
 
 T = TypeVar("T")
-Job = Callable[[], Coroutine[Any, Any, None]]
+Work = Coroutine[Any, Any, None]
 
 _POLL_SECONDS = 0.25
-_SWEEP_SECONDS = 60
-_ABANDONED_AFTER = timedelta(minutes=10)
-_RESUMED_AT_ONCE = 64
+_CHORES_AT_ONCE = 16
+_LEAVE_SECONDS = 3
+_COME_BACK_SECONDS: dict[Lane, int] = {"live": 5, "batch": 60}
 
 
 class Runner:
-    def __init__(self, db: Database) -> None:
-        self._db = db
+    def __init__(self, db: Database, settings: Settings) -> None:
+        self._db, self._settings = db, settings
+        self._queue = _queue_on(db, settings.takeover_seconds)
         self._jobs: dict[UUID, asyncio.Task[None]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
+        self._handlers: dict[str, Callable[[Job], Work]] = {}
+        self._workers: asyncio.Task[None] | None = None
+        self.keeper = Keeper(db, self._queue, self._jobs.keys(), settings.takeover_seconds)
 
     @property
     def running(self) -> Collection[UUID]:
         """The subjects that this process is working on."""
         return self._jobs.keys()
 
-    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    async def open(self) -> None:
+        await self.keeper.beat()
+        self.spawn(self.keeper.keep_beating())
+
+    def spawn(self, work: Work) -> asyncio.Task[None]:
         """Run until done or until the runner closes, whatever becomes of the request that asked."""
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._ended)
         return task
 
-    def start(self, subject_id: UUID, job: Job) -> asyncio.Task[None]:
-        task = self._jobs[subject_id] = self.spawn(job())
+    def every(self, seconds: float, step: Callable[[], Awaitable[object]]) -> None:
+        async def repeat() -> None:
+            while True:
+                await through_outages(step)
+                await asyncio.sleep(seconds)
+
+        self.spawn(repeat())
+
+    def admit(self, lane: Lane, count: int = 1) -> None:
+        """Refuse work that would make the backlog longer than it may be."""
+        limit = self._settings.max_live_backlog if lane == "live" else self._settings.max_batch_backlog
+        if not self.keeper.make_room(lane, count, limit):
+            raise UnavailableError(
+                f"The {lane} backlog is at its limit of {limit}. Nothing was stored; send it again later.",
+                code="backlog_full",
+                retry_after=_COME_BACK_SECONDS[lane],
+            )
+
+    async def enqueue(self, connection: AsyncConnection, jobs: Collection[Job], delay: float = 0) -> None:
+        """For any worker, in the transaction that makes the subjects pending."""
+        if jobs:
+            await self._queue.add(connection, jobs, held=False, delay=delay)
+
+    async def hold(self, connection: AsyncConnection, table: Table, *ids: UUID) -> None:
+        """Likewise, for this process, which calls `start` after the commit. Others take over if it dies."""
+        if ids:
+            await self._queue.add(connection, [Job(table.name, each) for each in ids], held=True, delay=0)
+
+    async def drop_ended(self, connection: AsyncConnection, table: Table) -> None:
+        """Clear the queue of subjects that were ended before their turn."""
+        await self._queue.drop_ended(connection, table, free=True)
+
+    def start(self, subject_id: UUID, work: Callable[[], Work]) -> asyncio.Task[None]:
+        task = self._jobs[subject_id] = self.spawn(work())
         task.add_done_callback(lambda _: self._jobs.get(subject_id) is task and self._jobs.pop(subject_id))
         return task
 
@@ -70,34 +110,46 @@ class Runner:
                 return value
             await asyncio.sleep(min(_POLL_SECONDS, left))
 
-    def recover(self, table: Table, resume: Callable[[UUID], Coroutine[Any, Any, None]]) -> None:
-        """Finish all that is pending now, and from then on whatever another process leaves behind."""
-        self.spawn(self._sweep(now(), table, resume))
+    def handle(self, table: Table, handler: Callable[[Job], Work]) -> None:
+        """Say how a subject of this table is finished. The handler passes over one that is not pending."""
+        self._handlers[table.name] = handler
+
+    def recover(self, table: Table, resume: Callable[[UUID], Work]) -> None:
+        self.handle(table, lambda job: resume(job.id))
+
+    def work(self, *, live: int, batch: int) -> None:
+        """Take jobs from the queue, so many at once, and take over what dead processes held."""
+        concurrency: dict[Lane, int] = {"live": live, "batch": batch, "chores": _CHORES_AT_ONCE}
+        self._workers = self.spawn(self._queue.work(concurrency, self._run))
+        self.spawn(self.keeper.keep_sweeping([metadata.tables[name] for name in self._handlers]))
 
     async def aclose(self) -> None:
-        """Stop. Unfinished work stays pending for the next start."""
-        for task in self._tasks:
+        """Take no more jobs, let those that are running end for a time, and hand the rest on."""
+        if self._workers:
+            self._workers.cancel()
+        if self._jobs:
+            await asyncio.wait(self._jobs.values(), timeout=self._settings.drain_seconds)
+        for task in self._tasks - {self._workers}:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
+        with suppress(TimeoutError, *OUTAGES):  # Then the jobs are taken over as a dead process's are.
+            await asyncio.wait_for(self.keeper.leave(), _LEAVE_SECONDS)
 
-    async def _sweep(
-        self, started: datetime, table: Table, resume: Callable[[UUID], Coroutine[Any, Any, None]]
-    ) -> None:
-        async def pending() -> Sequence[UUID]:
-            async with self._db.read() as connection:
-                return await subjects.pending_before(
-                    connection, table, max(started, now() - _ABANDONED_AFTER)
-                )
+    async def _run(self, job: Job) -> None:
+        # After a stall, a process can be handed a job that it is still running.
+        while earlier := self._jobs.get(job.id):
+            await asyncio.wait([earlier])
+        if not self._closing:
+            await asyncio.wait([task := self.start(job.id, lambda: self._handlers[job.kind](job))])
+            if not (task.cancelled() and self._closing):
+                return
+        with suppress(*OUTAGES):  # Then the sweep finds the subject.
+            async with self._db.write() as connection:
+                await self.enqueue(connection, [job])
 
-        slots = asyncio.Semaphore(_RESUMED_AT_ONCE)
-        while True:
-            for subject_id in await through_outages(pending):
-                if subject_id not in self._jobs:
-                    await slots.acquire()
-                    self.start(subject_id, partial(resume, subject_id)).add_done_callback(
-                        lambda _: slots.release()
-                    )
-            await asyncio.sleep(_SWEEP_SECONDS)
+    @property
+    def _closing(self) -> bool:
+        return bool(self._workers and self._workers.cancelling())
 
     def _ended(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
@@ -105,13 +157,9 @@ class Runner:
             logs.crash("job_crashed", error)
 
 
-async def through_outages(step: Callable[[], Awaitable[T]]) -> T:
-    """Repeat a database step until the database is back. A verdict that was paid for is worth waiting with."""
-    async for attempt in AsyncRetrying(
-        retry=retry_if_exception_type(OUTAGES),
-        wait=wait_exponential(0.2, max=5),
-        before_sleep=lambda _: logs.log.warning("database_unavailable"),
-    ):
-        with attempt:
-            return await step()
-    raise AssertionError("retries have no end")
+def _queue_on(db: Database, takeover_seconds: float) -> Queue:
+    if db.is_sqlite:
+        return LeaseQueue(db, takeover_seconds)
+    from app.jobs.postgres import PostgresQueue
+
+    return PostgresQueue(db, takeover_seconds)

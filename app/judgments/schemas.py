@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, Literal, Self
 from uuid import UUID
 
@@ -131,6 +131,14 @@ class Judgment(BaseModel):
     regrade_of: UUID | None = Field(None, description="The judgment that this one repeats.")
     created_at: datetime
     completed_at: datetime | None = Field(None, description="When it completed or failed.")
+
+    @classmethod
+    def accepted(cls, judgment_id: UUID, policy: str) -> Self:
+        """All that can be said of a new judgment while the database is away."""
+        known = {"id": judgment_id, "status": "pending", "policy": policy, "created_at": datetime.now(UTC)}
+        return cls.model_validate(
+            known | {"usage": Usage(calls=0, input_tokens=0, output_tokens=0, cost=None)}
+        )
 
 
 class JudgmentAudit(Audit):

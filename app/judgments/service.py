@@ -3,22 +3,22 @@
 from dataclasses import replace
 from uuid import UUID
 
-from sqlalchemy import RowMapping, select
+from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 
-from app import logs
 from app.audit import store as audit
-from app.audit.failures import noted_on
 from app.db import subjects
-from app.errors import ConflictError
-from app.estimates.service import Estimates
-from app.jobs.runner import through_outages
+from app.db.engine import OUTAGES
+from app.db.gathering import Gathered
+from app.errors import ConflictError, NotFoundError, UnavailableError
+from app.jobs.queue import Job
 from app.judging.once import digest
 from app.judgments import store
 from app.judgments.records import Entry
 from app.judgments.schemas import Judgment, JudgmentAudit, JudgmentQuery, JudgmentRequest
+from app.judgments.store import Arrival
 from app.judgments.tables import judgments, result_contents
-from app.providers.trail import Trail
+from app.judgments.work import JudgmentWork
 from app.questions import lookup
 from app.runtime import Runtime
 from app.web.paging import Page
@@ -27,12 +27,14 @@ from app.web.paging import Page
 class Judgments:
     def __init__(self, runtime: Runtime) -> None:
         self._db, self._pipeline, self._runner = runtime.db, runtime.pipeline, runtime.runner
-        self._estimates = runtime.of(Estimates)
+        self._work = runtime.of(JudgmentWork)
+        self._add = Gathered(self._add_all)
+        self._read = Gathered(self._read_all)
 
     async def create(
         self, request: JudgmentRequest, wait: float, idempotency_key: str | None = None
     ) -> Judgment:
-        return await self.get(await self.accept(await self.entry_for(request), idempotency_key), wait)
+        return await self._submit(await self.entry_for(request), wait, idempotency_key)
 
     async def entry_for(self, request: JudgmentRequest) -> Entry:
         who = (request.candidate_id, request.interview_id)
@@ -45,28 +47,14 @@ class Judgments:
         metadata = banked.metadata | request.all_metadata()
         return Entry(request.submission(banked.question), *who, metadata, None, banked.id, banked.version)
 
-    async def accept(self, entry: Entry, idempotency_key: str | None = None) -> UUID:
-        """Commit the answer, and only then start on it."""
-        self._pipeline.check(entry.submission)
-        key = digest(idempotency_key) if idempotency_key else None
-        try:
-            async with self._db.write() as connection:
-                judgment_id = await store.add(connection, entry, key)
-        except IntegrityError:
-            if key is None:
-                raise
-            return await self._accepted_before(entry, key)
-        self.start(judgment_id, entry)
-        return judgment_id
-
     def start(self, judgment_id: UUID, entry: Entry) -> None:
-        """Judge a pending judgment that has been committed."""
-        self._runner.start(judgment_id, lambda: self._judge(judgment_id, entry))
+        self._work.start(judgment_id, entry)
 
     async def get(self, judgment_id: UUID, wait: float = 0) -> Judgment:
         async def read() -> Judgment:
-            async with self._db.read() as connection:
-                return (await store.present(connection, [await store.row_of(connection, judgment_id)]))[0]
+            if (judgment := await self._read(judgment_id)) is None:
+                raise NotFoundError(store.NO_SUCH_JUDGMENT)
+            return judgment
 
         return await self._runner.wait(judgment_id, wait, read, lambda judgment: judgment.status == "pending")
 
@@ -87,60 +75,75 @@ class Judgments:
             )
 
     async def retry(self, judgment_id: UUID, wait: float) -> Judgment:
+        self._runner.admit("live")
         async with self._db.write() as connection:
             moved = await subjects.move(connection, judgments, judgment_id, "failed", "pending")
             row = await store.row_of(connection, judgment_id)
-        if not moved:
-            raise ConflictError(
-                f"Only a failed judgment can be retried; this one is {row.status}.", code="not_failed"
-            )
-        self.start(judgment_id, Entry.of(row))
+            if not moved:
+                raise ConflictError(
+                    f"Only a failed judgment can be retried; this one is {row.status}.", code="not_failed"
+                )
+            await self._runner.hold(connection, judgments, judgment_id)
+        self._work.start(judgment_id, Entry.of(row))
         return await self.get(judgment_id, wait)
 
     async def regrade(
         self, judgment_id: UUID, policy: str | None, wait: float, idempotency_key: str | None = None
     ) -> Judgment:
-        row = await self._row(judgment_id)
+        async with self._db.read() as connection:
+            row = await store.row_of(connection, judgment_id)
         if row.status == "erased":
             raise ConflictError("An erased judgment has no answer left to judge.", code="erased")
         first = Entry.of(row)
         submission = first.submission.model_copy(update={"policy": policy or row.policy})
-        entry = replace(first, submission=submission, regrade_of=judgment_id)
-        return await self.get(await self.accept(entry, idempotency_key), wait)
+        return await self._submit(
+            replace(first, submission=submission, regrade_of=judgment_id), wait, idempotency_key
+        )
 
     def recover(self) -> None:
-        self._runner.recover(judgments, self._resume)
+        self._runner.handle(judgments, self._work.resume)
 
-    async def _row(self, judgment_id: UUID) -> RowMapping:
-        async with self._db.read() as connection:
-            return await store.row_of(connection, judgment_id)
+    async def _submit(self, entry: Entry, wait: float, idempotency_key: str | None) -> Judgment:
+        """Commit the answer, and only then start on it: here if the caller waits, else on any worker."""
+        self._pipeline.check(entry.submission)
+        arrival = Arrival(entry, digest(idempotency_key) if idempotency_key else None)
+        try:
+            self._runner.admit("live")
+            await self._add((arrival, wait > 0))
+        except (IntegrityError, UnavailableError):
+            if first := await self._accepted_before(arrival):
+                return await self.get(first, wait)
+            raise
+        if wait:
+            self._work.start(arrival.id, entry)
+        try:
+            return await self.get(arrival.id, wait)
+        except OUTAGES:
+            # A 503 would say that the answer was not taken, and it was.
+            return Judgment.accepted(arrival.id, entry.submission.policy)
 
-    async def _accepted_before(self, entry: Entry, key: str) -> UUID:
+    async def _accepted_before(self, arrival: Arrival) -> UUID | None:
+        if arrival.idempotency_hash is None:
+            return None
         async with self._db.read() as connection:
-            row = await store.row_with_key(connection, key)
-        if row is None or (row.status != "erased" and not entry.repeats(Entry.of(row))):
+            row = await store.row_with_key(connection, arrival.idempotency_hash)
+        if row and row.status != "erased" and not arrival.entry.repeats(Entry.of(row)):
             raise ConflictError(
                 "This Idempotency-Key was used for another request.", code="idempotency_key_reused"
             )
-        judgment_id: UUID = row.id
-        return judgment_id
+        return row.id if row else None
 
-    async def _resume(self, judgment_id: UUID) -> None:
-        row = await through_outages(lambda: self._row(judgment_id))
-        if row.status == "pending":
-            await self._judge(judgment_id, Entry.of(row))
+    async def _add_all(self, items: list[tuple[Arrival, bool]]) -> list[None]:
+        async with self._db.write() as connection:
+            await store.add_all(connection, [arrival for arrival, _ in items])
+            await self._runner.hold(connection, judgments, *(each.id for each, in_place in items if in_place))
+            await self._runner.enqueue(
+                connection, [Job(judgments.name, each.id) for each, in_place in items if not in_place]
+            )
+        return [None] * len(items)
 
-    async def _judge(self, judgment_id: UUID, entry: Entry) -> None:
-        trail = Trail(fresh=entry.regrade_of is not None)
-        run, outcome = audit.Run(judgment_id, self._pipeline.identity(entry.submission.policy), trail), None
-        with noted_on(run):
-            judged = await self._pipeline.judge(entry.submission, trail)
-            outcome = await self._estimates.added_to(judged, entry.submission, trail)
-            run.judge = outcome.judge
-
-        async def finish() -> None:
-            async with self._db.write() as connection:
-                await store.finish(connection, run, outcome)
-
-        await through_outages(finish)
-        logs.log.info("judged", judgment_id=str(judgment_id), failure=run.failure and run.failure.code)
+    async def _read_all(self, ids: list[UUID]) -> list[Judgment | None]:
+        async with self._db.read() as connection:
+            rows = await store.rows_of(connection, ids)
+            found = dict(zip(rows, await store.present(connection, list(rows.values())), strict=True))
+        return [found.get(each) for each in ids]

@@ -1,18 +1,21 @@
 """The SQL behind judgments. Each function works inside its caller's transaction."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 from uuid import UUID, uuid4
 
-from sqlalchemy import RowMapping, func, insert, select
+from sqlalchemy import RowMapping, bindparam, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app.audit import store as audit
 from app.db import subjects
 from app.db.base import now
+from app.db.engine import insert_all
 from app.errors import ConflictError, NotFoundError
 from app.judging.verdict import Outcome
 from app.judgments.records import JUDGMENTS, Entry, judgment_of, result_rows
-from app.judgments.schemas import Judgment, JudgmentQuery
+from app.judgments.schemas import Judgment, JudgmentQuery, Status
 from app.judgments.tables import (
     judgment_contents,
     judgment_questions,
@@ -23,63 +26,108 @@ from app.judgments.tables import (
 )
 from app.web.paging import Page, page_of
 
+NO_SUCH_JUDGMENT = "No judgment has that id."
+
+_CONTENTS = ("submission", "metadata", "candidate_id", "interview_id")
+_BY_IDS = JUDGMENTS.where(judgments.c.id.in_(bindparam("ids", expanding=True)))
+
+
+@dataclass(frozen=True)
+class Arrival:
+    entry: Entry
+    idempotency_hash: str | None = None
+    id: UUID = field(default_factory=uuid4)
+
+
+class Ending(NamedTuple):
+    run: audit.Run
+    outcome: Outcome | None
+    put_off: bool = False
+    """It failed, and stays pending for a later try."""
+
+    @property
+    def status(self) -> Status:
+        return "completed" if self.outcome else "pending" if self.put_off else "failed"
+
 
 async def add(connection: AsyncConnection, entry: Entry, idempotency_hash: str | None = None) -> UUID:
-    """Store a pending judgment. A key that is taken raises `IntegrityError`."""
-    judgment_id = uuid4()
-    if first := entry.regrade_of:
-        if not await subjects.hold_unerased(connection, judgments, [first]):
-            raise ConflictError("An erased judgment has no answer left to judge.", code="erased")
-        # Both hold one answer, so erasing either erases the other.
-        await subjects.add_sources(connection, judgment_id, [first])
-        await subjects.add_sources(connection, first, [judgment_id])
-    await connection.execute(
-        insert(judgments),
-        {
-            "id": judgment_id,
-            "status": "pending",
-            "policy": entry.submission.policy,
-            "given_type": entry.submission.question.type,
-            "regrade_of": entry.regrade_of,
-            "idempotency_hash": idempotency_hash,
-            "created_at": now(),
-        },
-    )
-    await connection.execute(
-        insert(judgment_contents),
-        {
-            "subject_id": judgment_id,
-            "submission": entry.submission,
-            "metadata": entry.metadata,
-            "candidate_id": entry.candidate_id,
-            "interview_id": entry.interview_id,
-        },
-    )
-    if entry.question_id:
-        banked = {"question_id": entry.question_id, "question_version": entry.question_version}
-        await connection.execute(insert(judgment_questions), {"judgment_id": judgment_id, **banked})
-    return judgment_id
+    await add_all(connection, [arrival := Arrival(entry, idempotency_hash)])
+    return arrival.id
 
 
-async def finish(connection: AsyncConnection, run: audit.Run, outcome: Outcome | None) -> None:
-    """End a pending judgment. If it has ended or been erased meanwhile, nothing is written."""
-    if not await subjects.move(
-        connection, judgments, run.subject_id, "pending", "completed" if outcome else "failed"
-    ):
-        return
-    await audit.append(connection, run)
-    if outcome:
-        facts, words = result_rows(run.subject_id, outcome)
-        await connection.execute(insert(results), facts)
-        await connection.execute(insert(result_contents), words)
-        if flags := [{"flag": flag, "judgment_id": run.subject_id} for flag in outcome.verdict.flags]:
-            await connection.execute(insert(result_flags), flags)
+async def add_all(connection: AsyncConnection, arrivals: Sequence[Arrival]) -> None:
+    """Store pending judgments. A key that is taken raises `IntegrityError`."""
+    facts, contents, banked = [], [], []
+    for arrival in arrivals:
+        entry = arrival.entry
+        if entry.regrade_of:
+            await _link(connection, arrival.id, entry.regrade_of)
+        facts.append(
+            {
+                "id": arrival.id,
+                "status": "pending",
+                "policy": entry.submission.policy,
+                "given_type": entry.submission.question.type,
+                "regrade_of": entry.regrade_of,
+                "idempotency_hash": arrival.idempotency_hash,
+                "created_at": now(),
+            }
+        )
+        contents.append({"subject_id": arrival.id} | {name: getattr(entry, name) for name in _CONTENTS})
+        if entry.question_id:
+            banked.append(
+                {
+                    "judgment_id": arrival.id,
+                    "question_id": entry.question_id,
+                    "question_version": entry.question_version,
+                }
+            )
+    await insert_all(connection, judgments, facts)
+    await insert_all(connection, judgment_contents, contents)
+    await insert_all(connection, judgment_questions, banked)
+
+
+async def _link(connection: AsyncConnection, regrade: UUID, first: UUID) -> None:
+    """Both hold one answer, so erasing either erases the other."""
+    if not await subjects.hold_unerased(connection, judgments, [first]):
+        raise ConflictError("An erased judgment has no answer left to judge.", code="erased")
+    await subjects.add_sources(connection, regrade, [first])
+    await subjects.add_sources(connection, first, [regrade])
+
+
+async def finish_all(connection: AsyncConnection, endings: Sequence[Ending]) -> list[Ending]:
+    """End pending judgments, and return the endings that were stored.
+
+    Nothing is written for one that has ended or been erased meanwhile.
+    """
+    stored: list[Ending] = []
+    for status in ("completed", "failed", "pending"):
+        if wanted := {ending.run.subject_id: ending for ending in endings if ending.status == status}:
+            stored += map(
+                wanted.__getitem__, await subjects.move_all(connection, judgments, wanted, "pending", status)
+            )
+    await audit.append(connection, *(ending.run for ending in stored))
+    outcomes = {run.subject_id: outcome for run, outcome, _ in stored if outcome}
+    rows = [result_rows(judgment_id, outcome) for judgment_id, outcome in outcomes.items()]
+    flags = [
+        {"flag": flag, "judgment_id": each}
+        for each, outcome in outcomes.items()
+        for flag in outcome.verdict.flags
+    ]
+    await insert_all(connection, results, [facts for facts, _ in rows])
+    await insert_all(connection, result_contents, [words for _, words in rows])
+    await insert_all(connection, result_flags, flags)
+    return stored
+
+
+async def rows_of(connection: AsyncConnection, ids: Collection[UUID]) -> dict[UUID, RowMapping]:
+    return {row.id: row for row in (await connection.execute(_BY_IDS, {"ids": list(ids)})).mappings()}
 
 
 async def row_of(connection: AsyncConnection, judgment_id: UUID) -> RowMapping:
     row = (await connection.execute(JUDGMENTS.where(judgments.c.id == judgment_id))).mappings().first()
     if row is None:
-        raise NotFoundError("No judgment has that id.")
+        raise NotFoundError(NO_SUCH_JUDGMENT)
     return row
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from app.providers.spec import ModelSpec
 
-WINDOW = 60.0
+WINDOW = 61.0  # A minute, and a second for requests that are on their way.
 
 Settle = Callable[[int], Awaitable[None]]
 """Corrects a request's reserved tokens to those that it used."""

@@ -14,7 +14,8 @@ from tests.support.processes import free_port
 
 def test_the_migrations_make_the_tables_that_the_code_uses(database_url):
     with connect(database_url) as connection:
-        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+        ours = {"include_name": lambda name, *_: not (name or "").startswith("procrastinate_")}
+        assert compare_metadata(MigrationContext.configure(connection, opts=ours), metadata) == []
 
 
 def test_of_processes_that_start_together_one_migrates(empty_database_url):

@@ -3,13 +3,13 @@ from tests.support.processes import serving, wait_for
 
 
 def test_a_kill_during_fifty_judgments_loses_none(configured, provider):
-    secrets = {"llm_api_key": "provider-secret"}
+    secrets = {"llm_api_key": "provider-secret", "takeover_seconds": 2}
     with serving(**configured, **secrets) as first:
 
         def submit(n):
-            return first.post("/v1/judgments?wait=0", json=QUESTION | {"answer": f"{ANSWER} {n}"}).headers[
-                "location"
-            ]
+            """Every other one is judged in place, and the rest through the queue."""
+            body = QUESTION | {"answer": f"{ANSWER} {n}"}
+            return first.post("/v1/judgments", params={"wait": n % 2 / 1000}, json=body).headers["location"]
 
         provider.latency = 0.1
         places = [submit(n) for n in range(20)]

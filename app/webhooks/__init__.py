@@ -1,0 +1,1 @@
+"""Telling the operator's own address that something has finished."""
