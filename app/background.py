@@ -10,7 +10,7 @@ from app.judgments.service import Judgments
 from app.privacy.service import Privacy
 from app.runtime import Runtime
 
-_AT_ONCE = {"llm": 32, "local": 2}
+_CHORES_AT_ONCE = 16
 _EXPIRE_SECONDS = 3600
 
 
@@ -24,9 +24,14 @@ def start_background_work(runtime: Runtime, *, worker: bool = True) -> None:
     runtime.of(Batches).recover()
     runtime.of(Privacy).recover()
     if worker:
-        # The local judge is bound by the processor: more rows at once would only delay live answers.
-        batch = runtime.settings.worker_concurrency or _AT_ONCE["llm" if runtime.pipeline.llm else "local"]
-        runner.work(live=2 * batch, batch=batch)
+        runner.work(
+            {"live": 2 * rows_at_once(runtime), "batch": rows_at_once(runtime), "chores": _CHORES_AT_ONCE}
+        )
+
+
+def rows_at_once(runtime: Runtime) -> int:
+    # The local judge is bound by the processor: more rows at once would only delay live answers.
+    return runtime.settings.worker_concurrency or (32 if runtime.pipeline.llm else 2)
 
 
 async def _load_models(runtime: Runtime) -> None:

@@ -1,7 +1,6 @@
 """What Prometheus reads. Each process reports its own work; the queue's figures are those of all."""
 
 from collections.abc import Iterator
-from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
 from prometheus_client.core import GaugeMetricFamily
@@ -10,7 +9,7 @@ from prometheus_client.registry import Collector
 from app.audit.store import Run
 from app.db.base import now
 from app.jobs.keeper import Keeper
-from app.jobs.queue import Backlog, Lane
+from app.jobs.queue import SHARED_LANES, Backlog
 
 _PREFIX = "answer_judge"
 _SECONDS = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 30, 60, 120, 300)
@@ -23,7 +22,7 @@ class _QueueGauges(Collector):
     def collect(self) -> Iterator[GaugeMetricFamily]:
         depth = GaugeMetricFamily(f"{_PREFIX}_queue_depth", "Jobs that wait or run.", labels=["lane"])
         age = GaugeMetricFamily(f"{_PREFIX}_queue_age_seconds", "Since the oldest was due.", labels=["lane"])
-        for lane in get_args(Lane):
+        for lane in SHARED_LANES:
             count, oldest = self._keeper.backlog.get(lane, Backlog())
             depth.add_metric([lane], count)
             age.add_metric([lane], max(0, (now() - oldest).total_seconds()) if oldest else 0)

@@ -1,6 +1,7 @@
 import asyncio
 import math
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,7 +9,10 @@ from rich import box
 from rich.table import Table
 
 from app import logs
+from app.batches.schemas import BatchOptions
+from app.commands.grade_file import grade_file
 from app.commands.terminal import console, plain, validated
+from app.errors import InvalidError
 from app.judgments.schemas import Judgment, JudgmentRequest
 from app.judgments.service import Judgments
 from app.runtime import open_runtime
@@ -16,8 +20,11 @@ from app.settings import load_settings
 
 
 def grade(
-    question: Annotated[str, typer.Option("--question", "-q")],
-    answer: Annotated[str, typer.Option("--answer", "-a", help="The answer, or - for standard input.")],
+    file: Annotated[Path | None, typer.Argument(help="Many answers, as CSV, xlsx or JSON Lines.")] = None,
+    question: Annotated[str | None, typer.Option("--question", "-q")] = None,
+    answer: Annotated[
+        str | None, typer.Option("--answer", "-a", help="The answer, or - for standard input.")
+    ] = None,
     reference: Annotated[str | None, typer.Option("--reference", "-r", help="A full-marks answer.")] = None,
     key_point: Annotated[list[str] | None, typer.Option("--key-point", "-k", help="Repeat for each.")] = None,
     kind: Annotated[str | None, typer.Option("--type", help="fact or open. Inferred if left out.")] = None,
@@ -25,8 +32,32 @@ def grade(
     policy: Annotated[str | None, typer.Option(help="The scoring policy.")] = None,
     language: Annotated[str | None, typer.Option(help="en or zh, for the feedback.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the judgment as the API gives it.")] = False,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", dir_okay=False, help="FILE: write .csv or .jsonl.")
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(help="FILE: its encoding, where that cannot be told.")
+    ] = None,
+    column: Annotated[list[str] | None, typer.Option(help="FILE: COLUMN=FIELD. Repeat for each.")] = None,
+    again: Annotated[
+        bool, typer.Option("--again", help="FILE: start a new batch, and do not resume.")
+    ] = False,
 ) -> None:
-    """Judge one answer, store the judgment and print it. Exits with 1 if it fails."""
+    """Judge one answer, or a file of them, and store the judgments. Exits with 1 if any has no score.
+
+    An interrupted file resumes when the command is run again.
+    """
+    logs.configure("warning")
+    if file:
+        if question or answer or reference or key_point or kind or required_count or language:
+            raise InvalidError("With a FILE, the questions and answers come from its columns.")
+        options = validated(BatchOptions, {"policy": policy, "encoding": encoding, "column": column or []})
+        batch = asyncio.run(grade_file(file, options, output, as_json=as_json, again=again))
+        raise typer.Exit(0 if batch.progress.completed == batch.total else 1)
+    if question is None or answer is None or output or encoding or column or again:
+        raise InvalidError(
+            "Give a FILE, or else --question and --answer with none of the options for a FILE."
+        )
     fields = {
         "question": question,
         "answer": sys.stdin.read() if answer == "-" else answer,
@@ -37,7 +68,6 @@ def grade(
         "policy": policy,
         "language": language,
     }
-    logs.configure("warning")
     judgment = asyncio.run(_judge(validated(JudgmentRequest, fields)))
     if as_json:
         typer.echo(judgment.model_dump_json(indent=2))

@@ -7,7 +7,17 @@ subject, such as a judgment, and can be erased by that subject's id.
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Column, DateTime, Dialect, MetaData, String, Table, TypeDecorator, Uuid
+from sqlalchemy import (
+    Column,
+    DateTime,
+    Dialect,
+    MetaData,
+    PrimaryKeyConstraint,
+    String,
+    Table,
+    TypeDecorator,
+    Uuid,
+)
 from sqlalchemy.schema import SchemaItem
 
 metadata = MetaData(
@@ -66,5 +76,6 @@ def content(name: str, *items: SchemaItem) -> Table:
     A column named `candidate_id` makes the subject that candidate's.
     """
     keyed = any(isinstance(item, Column) and item.primary_key for item in items)
-    subject: Column[Any] = Column("subject_id", Uuid, nullable=False, primary_key=not keyed, index=keyed)
+    alone = not keyed and not any(isinstance(item, PrimaryKeyConstraint) for item in items)
+    subject: Column[Any] = Column("subject_id", Uuid, nullable=False, primary_key=alone, index=keyed)
     return Table(name, metadata, subject, *items, info={"kind": "content"})

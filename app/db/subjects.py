@@ -1,12 +1,13 @@
 """What judgments, comparisons and the like have in common. Each function works in its caller's transaction."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from uuid import UUID
 
-from sqlalchemy import Column, Table, Uuid, insert, select, update
+from sqlalchemy import Column, RowMapping, Table, Uuid, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app.db.base import facts
+from app.errors import ConflictError
 
 # A subject that holds words copied from another loses its content when that other is erased.
 sources = facts(
@@ -43,3 +44,12 @@ async def move_all(
     """Those whose status was `before`, and is now `after`."""
     change = update(table).where(table.c.id.in_(ids), table.c.status == before).values(status=after)
     return set(await connection.scalars(change.returning(table.c.id)))
+
+
+def sent_again(row: RowMapping | None, is_same: Callable[[RowMapping], bool]) -> UUID | None:
+    """The subject that has a request's idempotency key, if any. An erased one has nothing left to compare."""
+    if row and row.status != "erased" and not is_same(row):
+        raise ConflictError(
+            "This Idempotency-Key was used for another request.", code="idempotency_key_reused"
+        )
+    return row.id if row else None

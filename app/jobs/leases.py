@@ -31,7 +31,7 @@ jobs = bookkeeping(
     Column("id", Integer, primary_key=True),
     Column("kind", String(32), nullable=False),
     Column("subject_id", Uuid, nullable=False, index=True),
-    Column("lane", String(8), nullable=False),
+    Column("lane", String(32), nullable=False),
     Column("round", Integer, nullable=False),
     Column("due", Moment, nullable=False),
     Column("holder", Uuid),
@@ -87,12 +87,7 @@ class LeaseQueue(Queue):
         await self._remove_done(connection)
         await connection.execute(update(jobs).filter_by(holder=self._worker).values(self._freed))
 
-    async def work(self, concurrency: dict[Lane, int], run: Run) -> None:
-        async with asyncio.TaskGroup() as lanes:
-            for lane, most in concurrency.items():
-                lanes.create_task(self._work(lane, most, run))
-
-    async def _work(self, lane: Lane, most: int, run: Run) -> None:
+    async def work(self, lane: Lane, most: int, run: Run) -> None:
         stirred = self._stirred[lane] = asyncio.Event()
         running: set[asyncio.Task[None]] = set()
 

@@ -102,12 +102,7 @@ class PostgresQueue(Queue):
         await super().leave(connection)
         await connection.execute(delete(_workers).where(_workers.c.id == self._holder))
 
-    async def work(self, concurrency: dict[Lane, int], run: Run) -> None:
-        async with asyncio.TaskGroup() as lanes:
-            for lane, most in concurrency.items():
-                lanes.create_task(self._work(lane, most, run))
-
-    async def _work(self, lane: Lane, most: int, run: Run) -> None:
+    async def work(self, lane: Lane, most: int, run: Run) -> None:
         """A Procrastinate worker stops when the database goes away, so it is started again."""
         task = asyncio.current_task()
         while task and not task.cancelling():

@@ -8,14 +8,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from sqlalchemy import ColumnElement, Table, TableClause, delete, exists, func, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-Lane = Literal["live", "batch", "chores"]
-"""Each has workers of its own, so a live answer never waits for a batch's rows or a slow webhook."""
+Lane = str
+SHARED_LANES = ("live", "batch", "chores")
+"""Each has workers of its own, so a live answer never waits for a batch's rows or a slow webhook.
+
+A command that must judge with its own settings uses a lane that nobody else works.
+"""
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ class Queue(ABC):
         """Show that this process lives."""
 
     @abstractmethod
-    async def work(self, concurrency: dict[Lane, int], run: Run) -> None:
+    async def work(self, lane: Lane, most: int, run: Run) -> None:
         """Run free jobs until cancelled. Then take no more, and end when those that were taken have."""
 
     async def leave(self, connection: AsyncConnection) -> None:

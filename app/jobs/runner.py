@@ -24,7 +24,6 @@ T = TypeVar("T")
 Work = Coroutine[Any, Any, None]
 
 _POLL_SECONDS = 0.25
-_CHORES_AT_ONCE = 16
 _LEAVE_SECONDS = 3
 _COME_BACK_SECONDS: dict[Lane, int] = {"live": 5, "batch": 60}
 
@@ -36,7 +35,8 @@ class Runner:
         self._jobs: dict[UUID, asyncio.Task[None]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._handlers: dict[str, Callable[[Job], Work]] = {}
-        self._workers: asyncio.Task[None] | None = None
+        self._workers: set[asyncio.Task[None]] = set()
+        self._closing = False
         self.keeper = Keeper(db, self._queue, self._jobs.keys(), settings.takeover_seconds)
 
     @property
@@ -117,19 +117,21 @@ class Runner:
     def recover(self, table: Table, resume: Callable[[UUID], Work]) -> None:
         self.handle(table, lambda job: resume(job.id))
 
-    def work(self, *, live: int, batch: int) -> None:
-        """Take jobs from the queue, so many at once, and take over what dead processes held."""
-        concurrency: dict[Lane, int] = {"live": live, "batch": batch, "chores": _CHORES_AT_ONCE}
-        self._workers = self.spawn(self._queue.work(concurrency, self._run))
+    def work(self, concurrency: dict[Lane, int]) -> None:
+        """Take jobs from these lanes, so many at once, and take over what dead processes held."""
+        self._workers = {
+            self.spawn(self._queue.work(lane, most, self._run)) for lane, most in concurrency.items()
+        }
         self.spawn(self.keeper.keep_sweeping([metadata.tables[name] for name in self._handlers]))
 
     async def aclose(self) -> None:
         """Take no more jobs, let those that are running end for a time, and hand the rest on."""
-        if self._workers:
-            self._workers.cancel()
+        self._closing = True
+        for task in self._workers:
+            task.cancel()
         if self._jobs:
             await asyncio.wait(self._jobs.values(), timeout=self._settings.drain_seconds)
-        for task in self._tasks - {self._workers}:
+        for task in self._tasks - self._workers:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
         with suppress(TimeoutError, *OUTAGES):  # Then the jobs are taken over as a dead process's are.
@@ -146,10 +148,6 @@ class Runner:
         with suppress(*OUTAGES):  # Then the sweep finds the subject.
             async with self._db.write() as connection:
                 await self.enqueue(connection, [job])
-
-    @property
-    def _closing(self) -> bool:
-        return bool(self._workers and self._workers.cancelling())
 
     def _ended(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)

@@ -30,12 +30,15 @@ class Offer:
         """Chat calls for one answer to a question that has been seen."""
         return self.policy.calls + sum(signals.CALLS[name] for name in set(self.policy.signals))
 
-    def check(self, question: Question, wanted: Collection[Signal] = ()) -> None:
-        """Refuse what cannot be judged, as far as that can be told with no model call."""
+    def check_installation(self, wanted: Collection[Signal] = ()) -> None:
         if obstacle := self.obstacle or self._obstacle_to(wanted):
             raise InvalidError(
                 f"The policy `{self.name}` cannot run here: {obstacle}.", code="policy_unavailable"
             )
+
+    def check(self, question: Question, wanted: Collection[Signal] = ()) -> None:
+        """Refuse what cannot be judged, as far as that can be told with no model call."""
+        self.check_installation(wanted)
         if self._is_local and not (question.reference or question.key_points):
             raise InvalidError(
                 "The local judge needs `reference_answer` or `key_points`. "

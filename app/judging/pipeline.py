@@ -61,13 +61,16 @@ class Pipeline:
     async def aclose(self) -> None:
         await self.roster.aclose()
 
-    def check(self, submission: Submission) -> None:
-        """Refuse what this installation cannot judge, before it is accepted."""
-        if submission.policy not in self.offers:
+    def offer(self, policy: str) -> Offer:
+        if policy not in self.offers:
             raise InvalidError(
                 f"The policy is unknown. Choose from: {', '.join(self.offers)}.", code="unknown_policy"
             )
-        self.offers[submission.policy].check(submission.question, submission.signals)
+        return self.offers[policy]
+
+    def check(self, submission: Submission) -> None:
+        """Refuse what this installation cannot judge, before it is accepted."""
+        self.offer(submission.policy).check(submission.question, submission.signals)
 
     def identity(self, policy: str) -> JudgeInfo:
         """Who judges under a policy. One that has left the configuration has nobody."""

@@ -10,8 +10,9 @@ from app.audit.store import Summary
 from app.judging import similarity
 from app.judging.pipeline import Submission
 from app.judging.verdict import Outcome
-from app.judgments.schemas import Judgment
+from app.judgments.schemas import Judgment, JudgmentRequest
 from app.judgments.tables import judgment_contents, judgment_questions, judgments, result_contents, results
+from app.questions.lookup import Banked
 
 # Whatever is not named here is content, so a new field is erasable unless someone decides otherwise.
 _FIGURES = ("dimensions", "signals", "flags", "min_score", "calculation", "samples", "calibrated")
@@ -39,6 +40,19 @@ class Entry:
     regrade_of: UUID | None = None
     question_id: UUID | None = None
     question_version: int | None = None
+
+    @classmethod
+    def asked(cls, request: JudgmentRequest, banked: Banked | None) -> "Entry":
+        """`banked` is the question that the request's `question_id` names."""
+        who = (request.candidate_id, request.interview_id)
+        if banked is None:
+            return cls(
+                request.submission(request.question_with(request.question or "")),
+                *who,
+                request.all_metadata(),
+            )
+        metadata = banked.metadata | request.all_metadata()
+        return cls(request.submission(banked.question), *who, metadata, None, banked.id, banked.version)
 
     @classmethod
     def of(cls, row: RowMapping) -> "Entry":

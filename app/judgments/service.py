@@ -34,18 +34,11 @@ class Judgments:
     async def create(
         self, request: JudgmentRequest, wait: float, idempotency_key: str | None = None
     ) -> Judgment:
-        return await self._submit(await self.entry_for(request), wait, idempotency_key)
-
-    async def entry_for(self, request: JudgmentRequest) -> Entry:
-        who = (request.candidate_id, request.interview_id)
-        if request.question is not None:
-            return Entry(
-                request.submission(request.question_with(request.question)), *who, request.all_metadata()
-            )
-        async with self._db.read() as connection:
-            banked = await lookup.current(connection, str(request.question_id))
-        metadata = banked.metadata | request.all_metadata()
-        return Entry(request.submission(banked.question), *who, metadata, None, banked.id, banked.version)
+        banked = None
+        if request.question_id is not None:
+            async with self._db.read() as connection:
+                banked = await lookup.current(connection, str(request.question_id))
+        return await self._submit(Entry.asked(request, banked), wait, idempotency_key)
 
     def start(self, judgment_id: UUID, entry: Entry) -> None:
         self._work.start(judgment_id, entry)
@@ -127,11 +120,7 @@ class Judgments:
             return None
         async with self._db.read() as connection:
             row = await store.row_with_key(connection, arrival.idempotency_hash)
-        if row and row.status != "erased" and not arrival.entry.repeats(Entry.of(row)):
-            raise ConflictError(
-                "This Idempotency-Key was used for another request.", code="idempotency_key_reused"
-            )
-        return row.id if row else None
+        return subjects.sent_again(row, lambda first: arrival.entry.repeats(Entry.of(first)))
 
     async def _add_all(self, items: list[tuple[Arrival, bool]]) -> list[None]:
         async with self._db.write() as connection:

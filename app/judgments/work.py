@@ -43,7 +43,7 @@ class JudgmentWork:
             await self._judge(job, Entry.of(row))
 
     async def _judge(self, job: Job, entry: Entry) -> None:
-        trail = Trail(fresh=entry.regrade_of is not None, background=job.lane == "batch")
+        trail = Trail(fresh=entry.regrade_of is not None, background=job.lane != "live")
         run, outcome = audit.Run(job.id, self._pipeline.identity(entry.submission.policy), trail), None
         with noted_on(run):
             judged = await self._pipeline.judge(entry.submission, trail)
@@ -62,7 +62,7 @@ class JudgmentWork:
 
     def _is_put_off(self, job: Job, run: audit.Run) -> bool:
         """Somebody is waiting for a live answer, so its failure shows at once. A batch's row can wait."""
-        if job.lane != "batch" or not (run.failure and run.failure.retryable):
+        if job.lane == "live" or not (run.failure and run.failure.retryable):
             return False
         waits = sum(_wait_after(replace(job, round=each)) for each in range(job.round + 1))
         return waits <= self._runtime.settings.batch_retry_seconds

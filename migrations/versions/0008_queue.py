@@ -45,7 +45,7 @@ def _queue() -> None:
         sa.Column("id", sa.Integer, primary_key=True),
         sa.Column("kind", sa.String(32), nullable=False),
         sa.Column("subject_id", sa.Uuid, nullable=False, index=True),
-        sa.Column("lane", sa.String(8), nullable=False),
+        sa.Column("lane", sa.String(32), nullable=False),
         sa.Column("round", sa.Integer, nullable=False),
         sa.Column("due", MOMENT, nullable=False),
         sa.Column("holder", sa.Uuid),

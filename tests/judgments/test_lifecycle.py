@@ -1,10 +1,12 @@
 import asyncio
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import pytest
 from sqlalchemy.exc import OperationalError
 
+from app.jobs.queue import Job
 from app.judgments import store
+from app.judgments.work import JudgmentWork
 from tests.support.api import ANSWER, problem, until
 from tests.support.provider import correctness, depth, error, literal_coverage, wrong
 
@@ -115,8 +117,9 @@ async def test_one_idempotency_key_makes_one_judgment(api, provider):
 async def test_two_processes_that_race_leave_one_result(start, provider):
     provider.hold()
     api = await start()
-    pending = (await api.submit(wait=0)).json()
+    pending = (await api.submit(wait=0.01)).json()
     other = await start()
+    other.runtime.runner.spawn(other.runtime.of(JudgmentWork).resume(Job("judgments", UUID(pending["id"]))))
     await until(lambda: len(provider.requests) == 6)
     provider.release()
     results = [await client.read(f"/v1/judgments/{pending['id']}", wait=30) for client in (api, other)]
@@ -125,14 +128,14 @@ async def test_two_processes_that_race_leave_one_result(start, provider):
 
 
 async def test_a_verdict_outlasts_a_database_outage(api, monkeypatch):
-    finish, outages = store.finish, [OperationalError("", None, Exception())] * 2
+    finish, outages = store.finish_all, [OperationalError("", None, Exception())] * 2
 
     async def flaky(*arguments):
         await finish(*arguments)
         if outages:
             raise outages.pop()
 
-    monkeypatch.setattr(store, "finish", flaky)
+    monkeypatch.setattr(store, "finish_all", flaky)
     assert (await api.judge())["usage"]["calls"] == 3
     assert not outages
 

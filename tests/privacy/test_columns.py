@@ -25,6 +25,12 @@ NO_CANDIDATES_WORDS = {
     "calibration_events": "event",
     "calibration_results": "method model validation failure_code",
     "calibrations": "status policy judge_version",
+    "batch_rows": "error_code",
+    "batches": "status idempotency_hash",
+    "deliveries": "status event",
+    "leased_jobs": "kind lane",
+    "provider_pauses": "provider",
+    "provider_turns": "account",
     "comparison_results": "figures",
     "comparisons": "status strategy mode parameters judgment_ids idempotency_hash",
     "interviews": "status mode policy language",
@@ -44,7 +50,11 @@ NO_CANDIDATES_WORDS = {
     "interview_tokens": "secret_hash",
     "review_sessions": "secret_hash caller_id rater",
 }
-NOT_OURS = {"alembic_version"}
+# The queue's jobs hold ids only, which tests/jobs checks.
+NOT_OURS = {
+    "alembic_version",
+    *(f"procrastinate_{name}" for name in ("events", "jobs", "periodic_defers", "workers")),
+}
 
 
 def text_outside_erasure(tables):

@@ -31,14 +31,24 @@ def wait_for(condition, seconds=90):
 
 
 @contextmanager
-def serving(**settings):
+def working(**settings):
+    """The process of `answer-judge worker`."""
+    with subprocess.Popen([*COMMAND, "worker"], env=os.environ | variables(settings)) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def serving(*arguments, **settings):
     """A client of `answer-judge serve`, with the `process` and a function that reads its `log`."""
     port = free_port()
     with (
         tempfile.TemporaryFile("a+") as output,
         httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=90, trust_env=False) as client,
         subprocess.Popen(
-            [*COMMAND, "serve", "--port", str(port)],
+            [*COMMAND, "serve", "--port", str(port), *arguments],
             env=os.environ | variables(settings),
             stdout=output,
             stderr=output,

@@ -34,6 +34,7 @@ class Asked:
     headers: dict
     body: dict
     query: dict = field(default_factory=dict)
+    raw: bytes = b""
     at: float = field(default_factory=time.monotonic)
 
     @property
@@ -258,7 +259,8 @@ class Provider:
 
     async def _handle(self, request):
         headers = {name.lower(): value for name, value in request.headers.items()}
-        asked = Asked(request.path, headers, json.loads(await request.content.read()), dict(request.query))
+        raw = await request.content.read()
+        asked = Asked(request.path, headers, json.loads(raw), dict(request.query), raw)
         self.requests.append(asked)
         self._in_flight += 1
         self.most_in_flight = max(self.most_in_flight, self._in_flight)
