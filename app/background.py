@@ -6,6 +6,7 @@ from app.batches.service import Batches
 from app.calibration.service import Calibrations
 from app.comparisons.service import Comparisons
 from app.errors import JudgeError
+from app.interviews.service import Interviews
 from app.judgments.service import Judgments
 from app.privacy.service import Privacy
 from app.runtime import Runtime
@@ -22,6 +23,7 @@ def start_background_work(runtime: Runtime, *, worker: bool = True) -> None:
     runtime.of(Comparisons).recover()
     runtime.of(Calibrations).recover()
     runtime.of(Batches).recover()
+    runtime.of(Interviews).recover()
     runtime.of(Privacy).recover()
     if worker:
         runner.work(

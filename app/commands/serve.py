@@ -1,4 +1,5 @@
 import asyncio
+import math
 from typing import Annotated
 
 import typer
@@ -11,19 +12,23 @@ from app.main import create_app
 from app.runtime import open_runtime
 from app.settings import Settings, load_settings
 
-_DRAIN_SECONDS = 25
-
 
 def serve(
     host: Annotated[str, typer.Option(help="Any but a loopback address needs a key.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+    worker: Annotated[bool, typer.Option(help="Also take jobs from the queue.")] = True,
 ) -> None:
     """Migrate the database, finish what was pending, and serve the API."""
     settings = load_settings()
     asyncio.run(_try_set_up(settings, host))
     # uvicorn's own access log would show query strings, which can name a candidate.
     uvicorn.run(
-        create_app(settings), host=host, port=port, access_log=False, timeout_graceful_shutdown=_DRAIN_SECONDS
+        create_app(settings, worker=worker),
+        host=host,
+        port=port,
+        access_log=False,
+        log_config=None,
+        timeout_graceful_shutdown=math.ceil(settings.drain_seconds),
     )
 
 

@@ -23,8 +23,9 @@ from app.comparisons.schemas import (
 )
 from app.comparisons.tables import comparisons
 from app.db import subjects
+from app.db.engine import through_outages
 from app.errors import ConflictError, InvalidError
-from app.jobs.runner import through_outages
+from app.jobs.queue import Job
 from app.judging.once import digest
 from app.providers.trail import Trail
 from app.runtime import Runtime
@@ -34,6 +35,7 @@ from app.web.paging import Page
 class Comparisons:
     def __init__(self, runtime: Runtime) -> None:
         self._db, self._runner, self._settings = runtime.db, runtime.runner, runtime.settings
+        self._metrics = runtime.metrics
         self._comparer = Comparer(runtime.pipeline.llm, runtime.pipeline.llms, runtime.pipeline.once)
 
     async def estimate(self, request: ComparisonRequest) -> CallEstimate:
@@ -79,11 +81,12 @@ class Comparisons:
                 raise ConflictError(
                     f"Only a failed comparison can be retried; this one is {status}.", code="not_failed"
                 )
-        self._runner.start(comparison_id, lambda: self._resume(comparison_id))
+            await self._runner.hold(connection, comparisons, comparison_id)
+        self._runner.start(comparison_id, lambda: self._resume(Job(comparisons.name, comparison_id)))
         return await self.get(comparison_id, wait)
 
     def recover(self) -> None:
-        self._runner.recover(comparisons, self._resume)
+        self._runner.handle(comparisons, self._resume)
 
     async def _accept(self, request: ComparisonRequest, key: str | None) -> UUID:
         """Commit the answers, and only then start on them."""
@@ -91,9 +94,11 @@ class Comparisons:
             entry = await entry_for(connection, request)
             unseen = not await store.compared_before(connection, entry.contest)
         await self._check_budget(entry.contest)
+        self._runner.admit("live")
         try:
             async with self._db.write() as connection:
                 comparison_id = await store.add(connection, entry, _hash_of(request), key)
+                await self._runner.hold(connection, comparisons, comparison_id)
         except IntegrityError:
             if first := await self._accepted_before(request, key):
                 return first
@@ -117,20 +122,16 @@ class Comparisons:
             return None
         async with self._db.read() as connection:
             row = await store.row_with_key(connection, key)
-        if row and row.status != "erased" and row.request_hash != _hash_of(request):
-            raise ConflictError(
-                "This Idempotency-Key was used for another request.", code="idempotency_key_reused"
-            )
-        return row.id if row else None
+        return subjects.sent_again(row, lambda first: first.request_hash == _hash_of(request))
 
-    async def _resume(self, comparison_id: UUID) -> None:
+    async def _resume(self, job: Job) -> None:
         async def read() -> RowMapping:
             async with self._db.read() as connection:
-                return await store.row_of(connection, comparison_id)
+                return await store.row_of(connection, job.id)
 
         row = await through_outages(read)
         if row.status == "pending":
-            await self._compare(comparison_id, Contest.model_validate(row.contest))
+            await self._compare(job.id, Contest.model_validate(row.contest))
 
     async def _compare(self, comparison_id: UUID, contest: Contest, *, unseen: bool = False) -> None:
         trail = Trail(unseen=unseen, background=True)
@@ -143,6 +144,7 @@ class Comparisons:
                 await store.finish(connection, run, result)
 
         await through_outages(finish)
+        self._metrics.note("comparison", run)
         logs.log.info("compared", comparison_id=str(comparison_id), failure=run.failure and run.failure.code)
 
 

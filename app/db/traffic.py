@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import timedelta
 from uuid import UUID, uuid4
 
-from sqlalchemy import BigInteger, Column, Index, String, Uuid, delete, func, insert, select, update
+from sqlalchemy import BigInteger, Column, DateTime, Index, String, Uuid, delete, func, insert, select, update
 from sqlalchemy.dialects import postgresql
 
 from app.db.base import Moment, bookkeeping
@@ -26,7 +26,7 @@ pauses = bookkeeping(
     Column("until", Moment, nullable=False),
 )
 
-_NOW = func.clock_timestamp(type_=Moment)
+_NOW = func.clock_timestamp(type_=DateTime(timezone=True))
 
 
 class SharedTraffic(Traffic):

@@ -43,6 +43,7 @@ class Interviews:
     def __init__(self, runtime: Runtime) -> None:
         self._db, self._pipeline, self._runner = runtime.db, runtime.pipeline, runtime.runner
         self._judgments, self._follow_ups = runtime.of(Judgments), runtime.of(FollowUps)
+        self._webhooks = runtime.webhooks
 
     async def create(self, request: InterviewRequest) -> InterviewWithToken:
         async with self._db.read() as connection:
@@ -90,9 +91,11 @@ class Interviews:
             slot = sitting.slot(request.position)
             if not already_given(slot, request):
                 entry = entry_for(sitting, slot, request)
+                self._runner.admit("live")
                 if slot.first and not await subjects.hold_unerased(connection, judgments, [slot.first.id]):
                     raise ConflictError("The first answer has been erased.", code="erased")
                 judgment_id = await store.add_answer(connection, interview_id, slot, entry)
+                await self._runner.hold(connection, judgments, *filter(None, [judgment_id]))
         if entry and judgment_id:
             self._judgments.start(judgment_id, entry)
             if sitting.interview.mode == "practice":
@@ -111,7 +114,11 @@ class Interviews:
 
     async def finish(self, interview_id: UUID) -> None:
         async with self._db.write() as connection:
-            await subjects.move(connection, interviews, interview_id, "open", "finished")
+            if await subjects.move(connection, interviews, interview_id, "open", "finished"):
+                await self._webhooks.announce(connection, "interview.finished", [interview_id])
+
+    def recover(self) -> None:
+        self._webhooks.hold_back("interview.finished", store.is_being_judged)
 
     async def report(self, interview_id: UUID) -> InterviewReport:
         async with self._db.read() as connection:

@@ -74,6 +74,13 @@ async def add_answer(
     return judgment_id
 
 
+async def is_being_judged(connection: AsyncConnection, interview_id: UUID) -> bool:
+    answers = (
+        select(judgments.c.id).join(interview_answers).where(interview_answers.c.interview_id == interview_id)
+    )
+    return bool(await connection.scalar(select(answers.where(judgments.c.status == "pending").exists())))
+
+
 async def add_follow_up(connection: AsyncConnection, judgment_id: UUID, follow_up: FollowUp | None) -> None:
     """Keep the decision on a first answer's follow-up, unless another process has made it."""
     if await subjects.hold_unerased(connection, judgments, [judgment_id]):

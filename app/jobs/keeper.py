@@ -25,24 +25,28 @@ class Keeper:
     ) -> None:
         self._db, self._queue, self._running, self._takeover_seconds = db, queue, running, takeover_seconds
         self._idle = Counter[UUID]()
-        self._admitted = Counter[Lane]()
+        self._added = Counter[Lane]()
         self._settled_at = 0.0
         self.backlog: dict[str, Backlog] = {}
         """Of all processes together, as of the last beat."""
 
-    def make_room(self, lane: Lane, count: int, limit: int) -> bool:
-        if self.backlog.get(lane, Backlog()).depth + self._admitted[lane] + count > limit:
-            return False
-        self._admitted[lane] += count
-        return True
+    def depth(self, lane: Lane) -> int:
+        return self.backlog.get(lane, Backlog()).depth + self._added[lane]
+
+    async def add(
+        self, connection: AsyncConnection, jobs: Collection[Job], *, held: bool, delay: float = 0
+    ) -> None:
+        if jobs:
+            await self._queue.add(connection, jobs, held=held, delay=delay)
+            self._added.update(job.lane for job in jobs)
 
     async def beat(self) -> None:
         async with self._db.write() as connection:
             await self._queue.beat(connection)
             await self._release_unstarted(connection, await self._tidy(connection))
-            counted = self._admitted.copy()
+            counted = self._added.copy()
             self.backlog = await self._queue.backlog(connection)
-            self._admitted -= counted
+            self._added -= counted
 
     async def keep_beating(self) -> None:
         while True:
@@ -98,7 +102,5 @@ class Keeper:
         async with self._db.write() as connection:
             for table in tables:
                 await self._queue.drop_ended(connection, table, free=True)
-                if jobless := await self._queue.jobless(connection, table):
-                    await self._queue.add(
-                        connection, [Job(table.name, each) for each in jobless], held=False, delay=0
-                    )
+                jobless = await self._queue.jobless(connection, table)
+                await self.add(connection, [Job(table.name, each) for each in jobless], held=False)

@@ -103,7 +103,8 @@ class LeaseQueue(Queue):
                     task.add_done_callback(running.discard)
                     task.add_done_callback(lambda _: stirred.set())
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(stirred.wait(), _POLL_SECONDS)
+                    async with asyncio.timeout(_POLL_SECONDS):
+                        await stirred.wait()
         finally:
             await asyncio.gather(*running, return_exceptions=True)
 

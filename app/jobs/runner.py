@@ -66,7 +66,7 @@ class Runner:
     def admit(self, lane: Lane, count: int = 1) -> None:
         """Refuse work that would make the backlog longer than it may be."""
         limit = self._settings.max_live_backlog if lane == "live" else self._settings.max_batch_backlog
-        if not self.keeper.make_room(lane, count, limit):
+        if count and self.keeper.depth(lane) + count > limit:
             raise UnavailableError(
                 f"The {lane} backlog is at its limit of {limit}. Nothing was stored; send it again later.",
                 code="backlog_full",
@@ -75,13 +75,11 @@ class Runner:
 
     async def enqueue(self, connection: AsyncConnection, jobs: Collection[Job], delay: float = 0) -> None:
         """For any worker, in the transaction that makes the subjects pending."""
-        if jobs:
-            await self._queue.add(connection, jobs, held=False, delay=delay)
+        await self.keeper.add(connection, jobs, held=False, delay=delay)
 
     async def hold(self, connection: AsyncConnection, table: Table, *ids: UUID) -> None:
         """Likewise, for this process, which calls `start` after the commit. Others take over if it dies."""
-        if ids:
-            await self._queue.add(connection, [Job(table.name, each) for each in ids], held=True, delay=0)
+        await self.keeper.add(connection, [Job(table.name, each) for each in ids], held=True)
 
     async def drop_ended(self, connection: AsyncConnection, table: Table) -> None:
         """Clear the queue of subjects that were ended before their turn."""
@@ -135,7 +133,8 @@ class Runner:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
         with suppress(TimeoutError, *OUTAGES):  # Then the jobs are taken over as a dead process's are.
-            await asyncio.wait_for(self.keeper.leave(), _LEAVE_SECONDS)
+            async with asyncio.timeout(_LEAVE_SECONDS):
+                await self.keeper.leave()
 
     async def _run(self, job: Job) -> None:
         # After a stall, a process can be handed a job that it is still running.

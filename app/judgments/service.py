@@ -101,7 +101,6 @@ class Judgments:
         self._pipeline.check(entry.submission)
         arrival = Arrival(entry, digest(idempotency_key) if idempotency_key else None)
         try:
-            self._runner.admit("live")
             await self._add((arrival, wait > 0))
         except (IntegrityError, UnavailableError):
             if first := await self._accepted_before(arrival):
@@ -123,6 +122,7 @@ class Judgments:
         return subjects.sent_again(row, lambda first: arrival.entry.repeats(Entry.of(first)))
 
     async def _add_all(self, items: list[tuple[Arrival, bool]]) -> list[None]:
+        self._runner.admit("live", len(items))
         async with self._db.write() as connection:
             await store.add_all(connection, [arrival for arrival, _ in items])
             await self._runner.hold(connection, judgments, *(each.id for each, in_place in items if in_place))

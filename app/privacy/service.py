@@ -12,8 +12,8 @@ from sqlalchemy import Table, select
 
 from app import logs
 from app.db.base import now
+from app.db.engine import through_outages
 from app.errors import NotFoundError, UnavailableError
-from app.jobs.runner import through_outages
 from app.privacy import erasure
 from app.privacy.export import NO_CANDIDATE, export_candidate
 from app.privacy.schemas import CandidateExport, Erasure

@@ -1,6 +1,7 @@
 """What happens around every request."""
 
 import time
+from http import HTTPMethod
 from uuid import uuid4
 
 import structlog
@@ -49,10 +50,17 @@ class RequestLog(HttpMiddleware):
                     await problem(500, "internal_error", "The service failed; see its log.")(
                         scope, receive, noting
                     )
-            # The route's template, since a real path or query may name a candidate.
-            route = getattr(scope.get("route"), "path", None)
-            milliseconds = round((time.perf_counter() - started) * 1000, 1)
-            logs.log.info("request", method=scope["method"], route=route, status=status, ms=milliseconds)
+            _record(scope, status, time.perf_counter() - started)
+
+
+def _record(scope: Scope, status: int, seconds: float) -> None:
+    # The route's template, since a real path or query may name a candidate. It lacks its router's prefix.
+    route = getattr(scope.get("route"), "path", None)
+    if route and scope["path"].startswith("/v1/"):
+        route = "/v1" + route.removeprefix("/v1")
+    logs.log.info("request", method=scope["method"], route=route, status=status, ms=round(seconds * 1000, 1))
+    method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "other"
+    scope["app"].state.runtime.metrics.requests.labels(method, route or "none", status).observe(seconds)
 
 
 class BodyLimit(HttpMiddleware):

@@ -1,7 +1,7 @@
 """A delivery is stored with the event that it tells of, and tried until it is taken or the tries run out."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import replace
 from uuid import UUID, uuid4
 
@@ -21,6 +21,8 @@ from app.settings import Settings, WebhookEvent
 from app.webhooks import signing
 from app.webhooks.tables import deliveries
 
+TooEarly = Callable[[AsyncConnection, UUID], Awaitable[bool]]
+
 _TIMEOUT_SECONDS = 15
 _WAITS = (1, 5, 30, 120, 600, 1800, 7200, 18_000, 36_000, 36_000)
 
@@ -33,11 +35,16 @@ class Webhooks:
         secret = settings.webhook_secret.get_secret_value() if settings.webhook_secret else ""
         self._keys = signing.keys_in(secret) if self._url else []
         self._http = httpx.AsyncClient(timeout=None) if self._url else None
+        self._too_early: dict[str, TooEarly] = {}
         runner.handle(deliveries, self._deliver)
 
     async def aclose(self) -> None:
         if self._http:
             await self._http.aclose()
+
+    def hold_back(self, event: WebhookEvent, too_early: TooEarly) -> None:
+        """Tell of this event only once the receiver would find its subject complete."""
+        self._too_early[event] = too_early
 
     async def announce(self, connection: AsyncConnection, event: WebhookEvent, ids: Collection[UUID]) -> None:
         """Call it in the transaction that makes the event happen."""
@@ -52,27 +59,31 @@ class Webhooks:
         await self._runner.enqueue(connection, [Job(deliveries.name, own, "chores") for own in about])
 
     async def _deliver(self, job: Job) -> None:
-        async def read() -> RowMapping | None:
-            async with self._db.read() as connection:
-                rows = await connection.execute(select(deliveries).filter_by(id=job.id, status="pending"))
-                return rows.mappings().first()
-
-        async def settle(fault: str | None) -> None:
-            async with self._db.write() as connection:
-                if fault and job.round < len(_WAITS):
-                    again = replace(job, lane="chores", round=job.round + 1)
-                    await self._runner.enqueue(connection, [again], _WAITS[job.round])
-                else:
-                    await subjects.move(
-                        connection, deliveries, job.id, "pending", "failed" if fault else "delivered"
-                    )
-
-        if row := await through_outages(read):
+        job = replace(job, lane="chores")
+        if row := await through_outages(lambda: self._due(job)):
             fault = await self._send(row)
             self._metrics.deliveries.labels("failed" if fault else "delivered").inc()
             if fault:
                 logs.log.warning("webhook_failed", delivery_id=str(job.id), cause=fault, tries=job.round + 1)
-            await through_outages(lambda: settle(fault))
+            await through_outages(lambda: self._settle(job, "failed" if fault else "delivered"))
+
+    async def _due(self, job: Job) -> RowMapping | None:
+        async with self._db.read() as connection:
+            rows = await connection.execute(select(deliveries).filter_by(id=job.id, status="pending"))
+            row = rows.mappings().first()
+            too_early = row and self._too_early.get(row.event)
+            if not (row and too_early and await too_early(connection, row.about_id)):
+                return row
+        async with self._db.write() as connection:
+            await self._runner.enqueue(connection, [job], _WAITS[0])
+        return None
+
+    async def _settle(self, job: Job, status: str) -> None:
+        async with self._db.write() as connection:
+            if status == "failed" and job.round < len(_WAITS):
+                await self._runner.enqueue(connection, [replace(job, round=job.round + 1)], _WAITS[job.round])
+            else:
+                await subjects.move(connection, deliveries, job.id, "pending", status)
 
     async def _send(self, row: RowMapping) -> str | None:
         """What went wrong, if anything. No redirect is followed, and the reply's body is never read."""

@@ -131,7 +131,7 @@ async def test_a_verdict_outlasts_a_database_outage(api, monkeypatch):
     finish, outages = store.finish_all, [OperationalError("", None, Exception())] * 2
 
     async def flaky(*arguments):
-        await finish(*arguments)
+        return await finish(*arguments)
         if outages:
             raise outages.pop()
 

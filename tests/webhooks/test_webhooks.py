@@ -1,3 +1,4 @@
+import asyncio
 import base64
 import json
 
@@ -42,7 +43,7 @@ async def test_each_ending_is_told_once_signed_and_by_id_alone(api, receiver, pr
     completed = await api.judge()
     batch = (await api.post("/v1/batches", json={"items": [QUESTION | {"answer": ANSWER}]})).json()
     await stock(api)
-    interview = await begin(api)
+    interview = (await begin(api)).interview
     for _ in range(2):
         await api.post(f"/v1/interviews/{interview['id']}/finish")
     provider.on("fast", error(401))
@@ -54,6 +55,22 @@ async def test_each_ending_is_told_once_signed_and_by_id_alone(api, receiver, pr
         about("judgment.completed", completed),
         about("judgment.failed", failed),
     ]
+
+
+async def test_an_interview_is_told_of_once_its_last_answer_is_judged(start, receiver, provider):
+    api = await start(
+        webhook_url=receiver.url, webhook_secret=f"{OLD} {NEW}", webhook_events="interview.finished"
+    )
+    await stock(api)
+    candidate = await begin(api)
+    provider.hold()
+    await candidate.call("POST", "/answers", {"position": 1, "answer": ANSWER}, wait=0)
+    await candidate.call("POST", "/finish")
+    await asyncio.sleep(0.7)
+    assert (len(provider.requests), receiver.requests) == (3, [])
+    provider.release()
+    await until(lambda: receiver.requests)
+    assert told(receiver) == [about("interview.finished", candidate.interview)]
 
 
 async def test_a_delivery_is_retried_under_one_id_and_follows_no_redirect(api, receiver, monkeypatch):
