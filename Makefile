@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+PEERS := .venv-peers
 
-.PHONY: install run test lint
+.PHONY: install run test lint bench parity
 
 install: $(INSTALLED)
 
@@ -22,3 +23,15 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+$(PEERS)/.installed: benchmarks/peers/requirements.txt
+	$(PYTHON) -m venv --clear $(PEERS)
+	$(PEERS)/bin/pip install --quiet --no-deps --requirement $<
+	touch $@
+
+bench: install $(PEERS)/.installed
+	@sh scripts/need.sh pg_ctl postgresql
+	@$(BIN)/python -m benchmarks.peers.throughput $(PEERS)/bin/python $(ARGS)
+
+parity: install $(PEERS)/.installed
+	@$(BIN)/python -m benchmarks.peers.parity $(PEERS)/bin/python

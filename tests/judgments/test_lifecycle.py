@@ -131,9 +131,10 @@ async def test_a_verdict_outlasts_a_database_outage(api, monkeypatch):
     finish, outages = store.finish_all, [OperationalError("", None, Exception())] * 2
 
     async def flaky(*arguments):
-        return await finish(*arguments)
+        stored = await finish(*arguments)
         if outages:
             raise outages.pop()
+        return stored
 
     monkeypatch.setattr(store, "finish_all", flaky)
     assert (await api.judge())["usage"]["calls"] == 3

@@ -149,6 +149,11 @@ def literal_support(asked):
     }
 
 
+def inputs_of(asked):
+    given = asked.body["input"]
+    return [given] if isinstance(given, str) else given
+
+
 def letter_counts(text):
     return [0.001 + text.lower().count(letter) for letter in "abcdefghijklmnopqrstuvwxyz"]
 
@@ -193,7 +198,7 @@ DEFAULTS = {
     "statements": clauses,
     "support": literal_support,
     "guess_questions": {"reason": "It is direct.", "evasive": False, "questions": ["What is an index?"] * 3},
-    "embed": lambda asked: embeddings(map(letter_counts, asked.body["input"])),
+    "embed": lambda asked: embeddings(map(letter_counts, inputs_of(asked))),
 }
 
 
@@ -274,7 +279,9 @@ class Provider:
         if inspect.isasyncgen(reply.body):
             return web.Response(body=reply.body)
         body = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
-        return web.Response(body=body, status=reply.status, headers=reply.headers)
+        return web.Response(
+            body=body, status=reply.status, headers=reply.headers, content_type="application/json"
+        )
 
     async def _reply(self, asked):
         reply = self.before and self.before(asked)
