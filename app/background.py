@@ -4,6 +4,7 @@ from app import logs
 from app.audit.cache import DatabaseCache
 from app.batches.service import Batches
 from app.calibration.service import Calibrations
+from app.calibration.trials.service import Trials
 from app.comparisons.service import Comparisons
 from app.errors import JudgeError
 from app.interviews.service import Interviews
@@ -22,6 +23,7 @@ def start_background_work(runtime: Runtime, *, worker: bool = True) -> None:
     runtime.of(Judgments).recover()
     runtime.of(Comparisons).recover()
     runtime.of(Calibrations).recover()
+    runtime.of(Trials).recover()
     runtime.of(Batches).recover()
     runtime.of(Interviews).recover()
     runtime.of(Privacy).recover()

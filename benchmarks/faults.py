@@ -195,7 +195,8 @@ def main():
     assert not crashes
     print("Faults:", ", ".join(f"{name} × {count}" for name, count in sorted(seen.items())))
     print(
-        f"All {options.answers} answers ended once: {ended['completed']} with the right score, {ended['failed']} failed with none."
+        f"All {options.answers} answers ended once: {ended['completed']} with the right score, "
+        f"{ended['failed']} failed with none."
     )
 
 

@@ -61,7 +61,7 @@ async def during_a_batch(service, rows):
         await batch
     before, during = (statistics.quantiles(taken, n=20)[-1] * 1000 for taken in (idle, busy))
     print(
-        f"Live 95th percentile: {before:.0f} ms idle, {during:.0f} ms in a batch of {time.perf_counter() - started:.0f} s"
+        f"Live p95: {before:.0f} ms idle, {during:.0f} ms in a batch of {time.perf_counter() - started:.0f} s"
     )
     return {"live_p95_ratio": during / before}
 
@@ -84,7 +84,8 @@ def grown_copy(url):
                 for name in columns
             ]
             connection.exec_driver_sql(
-                f"INSERT INTO {table.name} ({', '.join(columns)}) SELECT {', '.join(values)} FROM {table.name}, generate_series(1, 9) n"
+                f"INSERT INTO {table.name} ({', '.join(columns)}) SELECT {', '.join(values)} "
+                f"FROM {table.name}, generate_series(1, 9) n"
             )
     for each in (small, large):
         with connect(each, isolation_level="AUTOCOMMIT") as connection:

@@ -16,13 +16,13 @@ from app.calibration import store
 from app.calibration.labelled import Labelled, labelled, under
 from app.calibration.schemas import Calibration, CalibrationRequest
 from app.calibration.statistics import Statistics
-from app.calibration.trials.service import Trials
 from app.db.base import now
+from app.db.engine import through_outages
 from app.errors import ConflictError, InvalidError, UnavailableError
 from app.estimates import history
 from app.estimates.service import Estimates
 from app.estimates.tables import calibrations
-from app.jobs.runner import through_outages
+from app.jobs.queue import Job
 from app.judging.pipeline import DEFAULT_POLICY
 from app.runtime import Runtime
 from app.web.paging import Page, PageQuery, page_of
@@ -37,11 +37,10 @@ class Calibrations:
     def __init__(self, runtime: Runtime) -> None:
         self._db, self._pipeline, self._runner = runtime.db, runtime.pipeline, runtime.runner
         self._estimates, self._statistics = runtime.of(Estimates), runtime.of(Statistics)
-        self._trials = runtime.of(Trials)
 
     async def create(self, request: CalibrationRequest, wait: float) -> Calibration:
         if request.policy:
-            self._trials.check_policy(request.policy)
+            self._pipeline.offer(request.policy).check_installation()
         async with self._db.read() as connection:
             every = await labelled(connection)
             policy = request.policy or self._most_labelled(every)
@@ -59,6 +58,7 @@ class Calibrations:
             await connection.execute(
                 insert(calibrations), {"id": calibration_id, "status": "pending", "created_at": now(), **row}
             )
+            await self._runner.hold(connection, calibrations, calibration_id)
         self._runner.start(calibration_id, partial(self._fit, calibration_id, answers))
         return await self.get(calibration_id, wait)
 
@@ -92,8 +92,7 @@ class Calibrations:
         return await self.get(calibration_id)
 
     def recover(self) -> None:
-        self._runner.recover(calibrations, self._resume)
-        self._trials.recover()
+        self._runner.handle(calibrations, self._resume)
 
     def _most_labelled(self, answers: Sequence[Labelled]) -> str:
         """A policy's labels from its present version count before those from earlier ones."""
@@ -108,13 +107,16 @@ class Calibrations:
             await change(connection)
         await self._estimates.refresh()
 
-    async def _resume(self, calibration_id: UUID) -> None:
-        async def answers() -> list[Labelled]:
+    async def _resume(self, job: Job) -> None:
+        async def answers() -> list[Labelled] | None:
             async with self._db.read() as connection:
-                row = await store.row_of(connection, calibration_id)
+                row = await store.row_of(connection, job.id)
+                if row.status != "pending":
+                    return None
                 return await under(connection, await labelled(connection), row.judge_version)
 
-        await self._fit(calibration_id, await through_outages(answers))
+        if (found := await through_outages(answers)) is not None:
+            await self._fit(job.id, found)
 
     async def _fit(self, calibration_id: UUID, answers: Sequence[Labelled]) -> None:
         try:

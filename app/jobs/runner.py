@@ -12,8 +12,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app import logs
 from app.db.base import metadata
-from app.db.engine import OUTAGES, Database
-from app.db.engine import through_outages as through_outages
+from app.db.engine import OUTAGES, Database, through_outages
 from app.errors import UnavailableError
 from app.jobs.keeper import Keeper
 from app.jobs.leases import LeaseQueue
@@ -111,9 +110,6 @@ class Runner:
     def handle(self, table: Table, handler: Callable[[Job], Work]) -> None:
         """Say how a subject of this table is finished. The handler passes over one that is not pending."""
         self._handlers[table.name] = handler
-
-    def recover(self, table: Table, resume: Callable[[UUID], Work]) -> None:
-        self.handle(table, lambda job: resume(job.id))
 
     def work(self, concurrency: dict[Lane, int]) -> None:
         """Take jobs from these lanes, so many at once, and take over what dead processes held."""

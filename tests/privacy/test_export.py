@@ -6,6 +6,7 @@ from tests.comparing.judges import answers, compare, script
 from tests.interviews.bank import stock
 from tests.privacy.traces import dump, leave_traces, path_of
 from tests.support.api import problem
+from tests.support.provider import correctness, wrong
 
 pytestmark = pytest.mark.anyio
 
@@ -36,4 +37,16 @@ async def test_a_comparison_gives_each_candidate_their_own_part_and_goes_with_ei
     assert (await api.delete(f"/v1/comparisons/{first['id']}")).json() == {"erased": {"comparisons": 1}}
     await api.delete(path_of("ann"))
     assert (await api.read(f"/v1/comparisons/{second['id']}"))["status"] == "erased"
+    assert "zebra" not in dump(database_url)
+
+
+async def test_a_trials_repeats_are_exported_and_erased_with_their_answer(api, provider, database_url):
+    provider.on("correctness", lambda asked: correctness(wrong(asked.answer)))
+    await api.judge("zebra", candidate_id="ann")
+    await api.judge("walrus", candidate_id="bob")
+    assert (await api.post("/v1/trials/stability", json={})).json()["status"] == "completed"
+    export = await api.read(f"{path_of('ann')}/export")
+    assert "repeat_verdicts" in {record["kind"] for record in export["records"]}
+    assert "walrus" not in json.dumps(export)
+    assert (await api.delete(path_of("ann"))).json()["erased"].keys() == {"judgments", "repeats"}
     assert "zebra" not in dump(database_url)

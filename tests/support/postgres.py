@@ -14,7 +14,7 @@ from pathlib import Path
 from tests.support.processes import free_port
 
 
-def _programs():
+def programs():
     if found := shutil.which("pg_ctl"):
         return Path(found).parent
     if debian := sorted(Path("/usr/lib/postgresql").glob("*/bin"), key=lambda path: float(path.parent.name)):
@@ -42,7 +42,7 @@ class Server:
         self._run("pg_ctl", "stop", "-m", "immediate")
 
     def _run(self, program, *arguments):
-        command = [_programs() / program, *arguments, "-D", f"{self._folder}/data"]
+        command = [programs() / program, *arguments, "-D", f"{self._folder}/data"]
         subprocess.run(command, check=True, cwd=self._folder, user=self._user, stdout=subprocess.DEVNULL)
 
 

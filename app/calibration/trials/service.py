@@ -23,10 +23,9 @@ from app.calibration.trials.schemas import (
 from app.calibration.trials.tables import repeat_verdicts, repeats, trials
 from app.db import subjects
 from app.db.base import now
+from app.db.engine import through_outages
 from app.errors import ConflictError, InvalidError, NotFoundError
-from app.jobs.runner import through_outages
 from app.judging.pipeline import Submission
-from app.judging.question import Question
 from app.providers.trail import Trail
 from app.runtime import Runtime
 from app.web.paging import Page, PageQuery, page_of
@@ -37,28 +36,22 @@ _AT_ONCE = 8
 class Trials:
     def __init__(self, runtime: Runtime) -> None:
         self._db, self._pipeline, self._runner = runtime.db, runtime.pipeline, runtime.runner
-        self._statistics = runtime.of(Statistics)
-
-    def check_policy(self, policy: str) -> None:
-        offer = self._pipeline.offers.get(policy)
-        if offer is None or offer.obstacle:
-            # It refuses either before it looks at the question.
-            self._pipeline.check(Submission(question=Question(text=""), answer="", policy=policy))
+        self._statistics, self._metrics = runtime.of(Statistics), runtime.metrics
 
     async def stability(self, request: StabilityRequest, wait: float) -> Trial:
-        self.check_policy(request.policy)
+        self._pipeline.offer(request.policy).check_installation()
         async with self._db.read() as connection:
             planned = await stability.plan(connection, request)
         return await self._begin("stability", request.policy, planned, wait)
 
     async def comparison(self, request: PolicyComparisonRequest, wait: float) -> Trial:
-        self.check_policy(request.policy)
+        self._pipeline.offer(request.policy).check_installation()
         async with self._db.read() as connection:
             planned = await comparison.plan(connection, request)
         return await self._begin("comparison", request.policy, planned, wait)
 
     async def golden(self, request: GoldenRequest, wait: float) -> Trial:
-        self.check_policy(request.policy)
+        self._pipeline.offer(request.policy).check_installation()
         if request.contexts and self._pipeline.identity(request.policy).kind == "local":
             raise InvalidError(
                 "Context recall and faithfulness need a language model; set JUDGE_LLM_MODEL, or give no contexts.",
@@ -100,7 +93,7 @@ class Trials:
             return RepeatAudit(verdict=verdict, **dict(await audit.read(connection, repeat_id)))
 
     def recover(self) -> None:
-        self._runner.recover(trials, self._run)
+        self._runner.handle(trials, lambda job: self._run(job.id))
 
     async def _begin(
         self, kind: Kind, policy: str, planned: list[store.Planned], wait: float, skipped: Sequence[UUID] = ()
@@ -111,6 +104,7 @@ class Trials:
         )
         async with self._db.write() as connection:
             await store.add(connection, trial, planned, skipped)
+            await self._runner.hold(connection, trials, trial.id)
         self._runner.start(trial.id, partial(self._run, trial.id))
         return await self.get(trial.id, wait)
 
@@ -167,3 +161,4 @@ class Trials:
             outcome = await self._pipeline.judge(submission, trail)
             run.judge = outcome.judge
         await through_outages(finish)
+        self._metrics.note("repeat", run)
