@@ -16,8 +16,8 @@ LATENCY = 1.0
 RUNS = 5
 CASES = {
     "2 answers, no rewrites": (2, False),
-    "2 answers, every judgment rewritten": (2, True),
-    "16 answers, every judgment rewritten": (16, True),
+    "2 answers, with rewrites": (2, True),
+    "16 answers, with rewrites": (16, True),
 }
 
 
