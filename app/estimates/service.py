@@ -10,9 +10,9 @@ from sqlalchemy import ColumnElement, func, select
 
 from app.calibrating.answers import Example, Judged, Wording
 from app.calibrating.model import Estimate, Model
+from app.db.engine import through_outages
 from app.estimates import history
 from app.estimates.tables import calibration_examples, calibration_results, calibrations
-from app.jobs.runner import through_outages
 from app.judging.pipeline import Submission
 from app.judging.verdict import Calibrated, Outcome
 from app.providers.trail import Trail

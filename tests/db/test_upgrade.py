@@ -1,5 +1,6 @@
 """What the first revision's code stored still reads whole, and so does a backup."""
 
+import asyncio
 import json
 import sqlite3
 import subprocess
@@ -51,17 +52,18 @@ async def test_the_first_revision_upgrades_with_every_judgment_whole(empty_datab
     assert (await api.post(f"/v1/judgments/{by_status['failed']}/retry")).json()["status"] == "completed"
 
 
+def back_up_and_restore(source, target, dump):
+    if POSTGRES:
+        subprocess.run([programs() / "pg_dump", "--format=custom", "--file", dump, source], check=True)
+        subprocess.run([programs() / "pg_restore", "--no-owner", "--dbname", target, dump], check=True)
+    else:
+        with closing(sqlite3.connect(make_url(source).database)) as live:
+            live.execute("VACUUM INTO ?", [make_url(target).database])
+
+
 async def test_a_backup_taken_while_serving_restores(api, start, database_url, empty_database_url, tmp_path):
     judgment = await api.judge()
-    if POSTGRES:
-        dump = tmp_path / "judge.dump"
-        subprocess.run([programs() / "pg_dump", "--format=custom", "--file", dump, database_url], check=True)
-        subprocess.run(
-            [programs() / "pg_restore", "--no-owner", "--dbname", empty_database_url, dump], check=True
-        )
-    else:
-        with closing(sqlite3.connect(make_url(database_url).database)) as live:
-            live.execute("VACUUM INTO ?", [make_url(empty_database_url).database])
+    await asyncio.to_thread(back_up_and_restore, database_url, empty_database_url, tmp_path / "judge.dump")
     restored = await start(database_url=empty_database_url)
     assert await restored.audit(judgment) == await api.audit(judgment)
     queued = (await restored.submit("Another.", wait=0)).json()

@@ -15,10 +15,12 @@ from tests.support.processes import free_port
 
 
 def programs():
+    if debian := sorted(
+        Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), key=lambda path: float(path.parts[-3])
+    ):
+        return debian[-1].parent
     if found := shutil.which("pg_ctl"):
-        return Path(found).parent
-    if debian := sorted(Path("/usr/lib/postgresql").glob("*/bin"), key=lambda path: float(path.parent.name)):
-        return debian[-1]
+        return Path(found).resolve().parent
     sys.exit("PostgreSQL's server programs are not installed.")
 
 
