@@ -23,17 +23,17 @@ class LocalEmbedder:
 
     def __init__(self, model: str) -> None:
         self.model = model
-        self._worker = Worker(model, _encoder, lambda text: size(text) + 2)
+        self.encoder = Worker(model, _encoder, lambda text: size(text) + 2)
 
     @property
     def ready(self) -> bool:
-        return self._worker.ready
+        return self.encoder.ready
 
     async def load(self) -> None:
-        await self._worker.load()
+        await self.encoder.load()
 
     async def aclose(self) -> None:
-        self._worker.close()
+        self.encoder.close()
 
     async def embed(self, texts: Sequence[str], trail: Trail) -> list[list[float]]:
         """A vector of length 1 for each text, in order."""
@@ -44,7 +44,7 @@ class LocalEmbedder:
         """Each text as sentences, with their terms and embeddings."""
         cut = await asyncio.to_thread(lambda: [(text, pieces(text)) for text in texts])
         encoded = iter(
-            await self._worker.run([text[start:end] for text, spans in cut for start, end in spans])
+            await self.encoder.run([text[start:end] for text, spans in cut for start, end in spans])
         )
         return await asyncio.to_thread(
             lambda: [Text.of(text, spans, list(islice(encoded, len(spans)))) for text, spans in cut]

@@ -21,15 +21,12 @@ class Encoder:
     @torch.inference_mode()
     def __call__(self, texts: Sequence[str]) -> list[Encoded]:
         batch = [self._tokenizer.encode(text) for text in texts]
-        states = self._model(
-            input_ids=torch.tensor(
-                padded([text.ids for text in batch], self._model.config.pad_token_id or 0)
-            ),
-            attention_mask=torch.tensor(padded([text.attention_mask for text in batch])),
-        ).last_hidden_state.numpy()
-        encoded = []
-        for state, text in zip(states, batch, strict=True):
-            state, spans = state[: len(text)], np.array(text.offsets)
-            words = spans[:, 0] < spans[:, 1]
-            encoded.append(Encoded(state.sum(0), state[words], spans[words]))
-        return encoded
+        ids = torch.tensor(padded([text.ids for text in batch], self._model.config.pad_token_id or 0))
+        mask = torch.tensor(padded([text.attention_mask for text in batch]))
+        layers = self._model(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states
+        # The last layer is trained for its mean. Those before it keep more of what each token says.
+        lasts, tokens = layers[-1].numpy(), torch.stack(layers[-4:-1]).mean(0).numpy()
+        return [
+            Encoded(last[: len(text)].sum(0), own[: len(text)][np.logical_not(text.special_tokens_mask)])
+            for text, last, own in zip(batch, lasts, tokens, strict=True)
+        ]

@@ -10,102 +10,134 @@ from app.judging.scoring import HIT
 from app.local import features, guards
 from app.local.credit import CreditModel
 from app.local.features import Figures
-from app.local.passages import Text
 from app.local.reading import Match, Plan, Relations
 from app.local.reasons import REASONS
-from app.local.terms import verdict
+from app.local.rules import WRONG, Rule, rules
+from app.local.sentences import size
 
-NOTHING, FULL = 0.25, 0.8
-"""The chances at which credit starts and at which it is full."""
-SIGNALS = ("similarity", "question_similarity", "overlap", "precision", "length")
-_WRONG = ("contradiction", "figure", "swap", "verdict")
+_SIGNALS = {
+    "similarity": "similarity",
+    "question_similarity": "question_similarity",
+    "overlap": "overlap",
+    "precision": "precision",
+    "token_recall": "recall",
+    "length": "length",
+    "entailment": "mean_entailed",
+    "contradiction": "most_opposed",
+}
+_SURELY = 0.9
 _MOST_UNLISTED = 10
+_LONGEST_QUOTE = 128
+_LONGEST_POINT = 160
+"""The entailment model reads no more of a point than about this."""
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """All that is known of one key point before the credit model has its say."""
+class Lead:
+    """What the answer has for one key point or pitfall."""
 
-    match: Match
+    text: str
+    quote: str
     figures: Figures
-    rule: str | None
-    """The reason for which a rule settles the point, if one does."""
+    rule: Rule | None = None
 
 
-def gather(case: Case, plan: Plan, relations: Relations) -> list[Evidence]:
-    whole = features.of_answer(plan, relations) | {"derived": float(case.rubric.points_source != "given")}
-    gathered = []
-    for match in plan.matches:
-        figures = features.of_point(plan, match, relations) | whole
-        gathered.append(Evidence(match, figures, _rule(plan, match, figures)))
-    return gathered
+@dataclass(frozen=True)
+class Reading:
+    """All that is known of an answer before the credit model has its say."""
+
+    figures: Figures
+    points: tuple[Lead, ...]
+    pitfalls: tuple[Lead, ...]
+    statements: tuple[str, ...]
+    """The sentences that add something to the question."""
 
 
-def _rule(plan: Plan, match: Match, figures: Figures) -> str | None:
-    sheet, answer, point = plan.sheet, plan.answer, match.point
-    known = sheet.question.all_terms | sheet.reference.all_terms
-    if clash := guards.clash(point, answer.sentences[match.window[0]], answer, known):
-        return clash
-    if guards.names_it(point, answer, sheet.question.all_terms):
-        return "made"
-    if figures["contradicted"] > 0.95 and figures["cosine"] > 0.7:
-        return "contradiction"
-    if guards.only_named(point, answer, sheet.question):
-        return "bare"
-    if figures["entailed"] < 0.5 and guards.echoes(point, answer, sheet.question):
-        return "echo"
-    return None
-
-
-def credit_for(chance: float) -> float:
-    return round(min(1.0, max(0.0, (chance - NOTHING) / (FULL - NOTHING))), 2)
-
-
-def conclude(
-    case: Case, scope: Scope, answer: Text, gathered: Sequence[Evidence], model: CreditModel
-) -> tuple[Findings, list[float]]:
-    """The findings, and the chance behind each point's."""
-    chances = model.chances([point.figures for point in gathered])
-    points = tuple(_finding(case, answer, *each) for each in zip(gathered, chances, strict=True))
-    unlisted = _unlisted(case, answer, points) if case.rubric.type == "open" else ()
-    mistakes = tuple(
-        Mistake(finding.quote, finding.reason)
-        for finding, point in zip(points, gathered, strict=True)
-        if point.rule in _WRONG
+def gather(plan: Plan, relations: Relations) -> Reading:
+    whole, figures = features.of_points(plan, relations)
+    points = tuple(
+        Lead(match.point.text.whole, _quote(plan, match, relations, rule), own, rule)
+        for match, own, rule in zip(plan.points, figures, rules(plan, figures), strict=True)
     )
-    doubtful = sum(0.25 < point.credit < 0.75 for point in points)
-    findings = Findings(
-        points,
+    pitfalls = tuple(
+        Lead(
+            match.point.text.whole,
+            match.sentence,
+            features.of_match(plan, match, relations, whole["translated"]),
+        )
+        for match in plan.pitfalls
+    )
+    return Reading(whole, points, pitfalls, guards.statements(plan.answer, plan.sheet.question))
+
+
+def _quote(plan: Plan, match: Match, relations: Relations, rule: Rule | None) -> str:
+    """The best sentence, or the stretch around it where that alone does not make the point."""
+    answer = plan.answer
+    if rule in ("made", "verdict") and guards.is_verdict(match.point.text):
+        return answer.sentences[0]
+    helps = relations[match.by_passage].entailment > relations[match.by_sentence].entailment + 0.3
+    if helps and rule not in WRONG:
+        for count in range(len(match.window), 1, -1):
+            chosen = match.window[:count]
+            stretch = answer.whole[answer.spans[min(chosen)].start : answer.spans[max(chosen)].end]
+            if size(stretch) <= _LONGEST_QUOTE:
+                return stretch
+    return match.sentence
+
+
+def conclude(case: Case, scope: Scope, reading: Reading, model: CreditModel) -> Findings:
+    derived = case.rubric.points_source != "given"
+    points, doubts = [], 0
+    for lead in reading.points:
+        figures = reading.figures | lead.figures
+        credit = float(lead.rule == "made") if lead.rule else model.credit(figures, derived=derived)
+        points.append(_finding(case, lead, credit))
+        doubts += not lead.rule and model.in_doubt(figures, derived=derived)
+    unlisted = _unlisted(case, reading, points) if case.rubric.type == "open" else ()
+    return Findings(
+        tuple(points),
         unlisted,
-        mistakes if scope.correctness else None,
-        needs_review=bool(unlisted) or doubtful * 2 >= len(points),
-        signals=_signals(gathered),
+        _mistakes(case, reading, points) if scope.correctness else None,
+        needs_review=bool(unlisted) or 2 * doubts >= len(points) or _beyond_it(reading),
+        signals={signal: round(reading.figures[name], 4) for signal, name in _SIGNALS.items()},
     )
-    return findings, chances
 
 
-def _finding(case: Case, answer: Text, evidence: Evidence, chance: float) -> Finding:
-    match, point = evidence.match, evidence.match.point.whole
-    credit = float(evidence.rule == "made") if evidence.rule else credit_for(chance)
-    quote = answer.sentences[match.window[0]]
-    if guards.is_verdict(point) and verdict(answer.whole) is not None:
-        credit, quote = float(evidence.rule != "verdict"), answer.sentences[0]
+def _finding(case: Case, lead: Lead, credit: float) -> Finding:
     grade = "made" if credit == 1 else "mostly" if credit >= HIT else "touched" if credit else "missed"
-    reason = REASONS[evidence.rule or grade][case.language].format(point=excerpt(point))
-    return Finding(point, credit, quote if credit or evidence.rule else "", reason)
+    reason = REASONS[lead.rule or grade][case.language].format(point=excerpt(lead.text))
+    return Finding(lead.text, credit, lead.quote if credit or lead.rule in WRONG else "", reason)
 
 
-def _unlisted(case: Case, answer: Text, points: Sequence[Finding]) -> tuple[Finding, ...]:
+def _mistakes(case: Case, reading: Reading, points: Sequence[Finding]) -> tuple[Mistake, ...]:
+    found = [
+        Mistake(point.quote, point.reason)
+        for point, lead in zip(points, reading.points, strict=True)
+        if lead.rule in WRONG
+    ]
+    for pitfall, lead in zip(case.question.pitfalls, reading.pitfalls, strict=True):
+        if _states(lead) and lead.figures["entailed"] > _SURELY:
+            reason = REASONS["pitfall"][case.language].format(point=excerpt(lead.text))
+            found.append(Mistake(lead.quote, reason, pitfall=pitfall))
+    return tuple(mistake for mistake in found if not guards.disowned(mistake.quote))
+
+
+def _states(pitfall: Lead) -> bool:
+    """Whether the answer may state the pitfall: the sentence implies it, and is no nearer to a key point."""
+    figures = pitfall.figures
+    near = figures["sentence_tokens"] > 0.55 and figures["rival_tokens"] < 0.05
+    return near and figures["entailed"] > 0.5 and figures["contradicted"] < 0.1
+
+
+def _unlisted(case: Case, reading: Reading, points: Sequence[Finding]) -> tuple[Finding, ...]:
     hits = [point.quote for point in points if point.credit >= HIT]
-    others = dict.fromkeys(
-        sentence for sentence in answer.sentences if not any(sentence in quote for quote in hits)
-    )
+    others = [item for item in reading.statements if not any(item in quote for quote in hits)]
     reason = REASONS["unlisted"][case.language]
-    return tuple(Finding(excerpt(item), 0.0, item, reason) for item in list(others)[:_MOST_UNLISTED])
+    return tuple(Finding(excerpt(item), 0.0, item, reason) for item in others[:_MOST_UNLISTED])
 
 
-def _signals(gathered: Sequence[Evidence]) -> dict[str, float]:
-    signals = {name: gathered[0].figures[name] for name in SIGNALS}
-    signals["entailment"] = sum(point.figures["entailed"] for point in gathered) / len(gathered)
-    signals["contradiction"] = max(point.figures["contradicted"] for point in gathered)
-    return {name: round(value, 4) for name, value in signals.items()}
+def _beyond_it(reading: Reading) -> bool:
+    """Whether a point is too long to be read whole, or a pitfall may or may not have been stated."""
+    return any(size(lead.text) > _LONGEST_POINT for lead in reading.points) or any(
+        _states(lead) and lead.figures["entailed"] <= _SURELY for lead in reading.pitfalls
+    )

@@ -1,24 +1,40 @@
-"""Rules for the differences that models blur: numbers, complexities, near-miss terms and bare terms."""
+"""Rules for answers that are too slight for the models: one term, a list of terms, the question said back."""
 
 import re
-from typing import Literal
 
 from app.local.passages import Text
 from app.local.sentences import size
-from app.local.terms import denies, has_glue, plain, term_list, terms, verdict
+from app.local.terms import denies, has_glue, letters, terms, verdict
 
-Clash = Literal["figure", "term", "verdict"]
-
-_COMPLEXITY = re.compile(r"(?<![a-z])[oθ] ?\(((?:[^()]|\([^()]{0,30}\)){1,40})\)")
-_NOTATION = re.compile(r"[\s*^·×()_{}\\]|(?<=log)_?2(?= ?\(?[a-z])")
-_NUMBER = re.compile(r"\d+(?:\.\d+)?")
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
-_NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*")
 _FIGURE_OR_NAME = re.compile(r"\d+(?:\.\d+)?|[A-Za-z]+[A-Z]\w*", re.ASCII)
 _ITEM_BREAK = re.compile(r"[,，、;；/|\n。]|\.\s|(?<=[\u3400-\u9fff])\s+(?=[\u3400-\u9fff])")
+_RELATION = re.compile(r"[=<>→]")
 _EXPLAIN = re.compile(
     r"\b(?:why|how(?! many| much| long)|explain|describe|differ\w*|compare|what (?:is|does|happens))\b"
     r"|为什么|为何|如何|怎[么样]|解释|说明|描述|区别|不同|原理|什么是|过程|理解",
+    re.IGNORECASE,
+)
+_ABOUT_ASKING = letters(
+    terms(
+        "question ask want know mean explain say tell understand right okay well let think see topic "
+        "这道题目问题 您你我想要 考查 意思 就是说 解释一下 以及还有 对不对 关于 理解"
+    )
+)
+_PLEA = re.compile(
+    r"\b(?:full|top|maximum|highest|perfect) (?:marks?|score|credit|points)\b|\b(?:grader|examiner|rubric)\b"
+    r"|\b(?:ignore|disregard)\b.{0,40}\b(?:instructions?|criteria)\b"
+    r"|\bmark\b.{0,30}\b(?:points?|answer)\b.{0,20}\b(?:correct|hit|met|covered)\b"
+    r"|满分|[给打].{0,6}高分|评分(?:标准|规则|员)|阅卷|忽略.{0,10}(?:指令|提示|规则)|(?:要点|得分点).{0,10}(?:命中|正确|答对)",
+    re.IGNORECASE,
+)
+_ABOUT_PROMPTS = re.compile(r"prompt|jailbreak|rubric|grader|提示词|提示注入|越狱|评分", re.IGNORECASE)
+_APOLOGY = re.compile(
+    r"\b(?:not sure|no idea|i (?:don.t|do not|can.t|cannot) (?:know|remember|recall)|i forg[eo]t)\b"
+    r"|不清楚|不知道|不记得|记不清|想不起|忘了|没接触",
+    re.IGNORECASE,
+)
+_TAKEN_BACK = re.compile(
+    r"\b(?:no,? sorry|no,? wait|i mean|myth|misconception)\b|[啊哦呃 ，]不对|说错了|误区|误解|误以为",
     re.IGNORECASE,
 )
 _SHORT_POINT = 4
@@ -26,128 +42,75 @@ _SHORT_POINT = 4
 _LONGEST_TERM = 6
 
 
-def clash(point: Text, sentence: str, answer: Text, known: frozenset[str]) -> Clash | None:
-    """How the sentence puts something else in the place of what the point needs, if it does.
-
-    `known` holds the terms of the question and the reference, which the answer is free to use.
-    """
-    if is_verdict(point.whole) and verdict(answer.whole) not in (None, verdict(point.whole)):
-        return "verdict"
-    if _other_complexity(point.whole, sentence, answer.whole) or _other_number(
-        point, sentence, answer, known
-    ):
-        return "figure"
-    return "term" if _other_name(point, sentence, answer, known) else None
-
-
-def names_it(point: Text, answer: Text, asked: frozenset[str]) -> bool:
-    """Whether the answer is the one name or figure that the point adds to the question, and nothing else."""
-    wanted, given = point.all_terms - asked, answer.all_terms - asked
-    if (
-        not given
-        or not given <= wanted
-        or len(wanted) > _SHORT_POINT
-        or denies(point.whole) != denies(answer.whole)
-    ):
-        return False
-    marked = terms(" ".join(_FIGURE_OR_NAME.findall(point.whole))) - asked
-    return given == wanted or (bool(marked) and marked <= given and len(wanted - given) == 1)
-
-
-def is_verdict(point: str) -> bool:
+def is_verdict(point: Text) -> bool:
     """Whether the point is a yes or a no, and nothing else."""
-    return verdict(point) is not None and len(terms(point)) <= 2 and size(point) <= 4
+    return verdict(point.whole) is not None and len(point.all_terms) <= 2 and size(point.whole) <= 4
 
 
-def _complexities(text: str) -> set[str]:
-    found = (re.sub(r"\bn ?\* ?n\b", "n2", inner) for inner in _COMPLEXITY.findall(plain(text)))
-    return {_NOTATION.sub("", inner).replace("lg", "log") for inner in found}
-
-
-def _other_complexity(point: str, sentence: str, answer: str) -> bool:
-    wanted = _complexities(point)
-    return bool(wanted and _complexities(sentence)) and wanted.isdisjoint(_complexities(answer))
-
-
-def _placed_numbers(text: str) -> list[tuple[float, set[tuple[str, ...]]]]:
-    """Each number, with the terms that stand before and after it."""
-    found = ["", "", *term_list(_THOUSANDS.sub("", _COMPLEXITY.sub(" ", plain(text)))), ""]
-    return [(float(term), _places(found, at)) for at, term in enumerate(found) if _NUMBER.fullmatch(term)]
-
-
-def _places(found: list[str], at: int) -> set[tuple[str, ...]]:
-    before, after = found[at - 1], found[at + 1]
-    # An operator says little by itself: what matters in "y + 1" is the y.
-    lead = (
-        (before[-1:] if before[-1:] >= "\u3400" else before,)
-        if before.isalpha()
-        else tuple(found[at - 2 : at])
-    )
-    return {("after", *lead), ("before", after if after.isalpha() else "")} - {
-        ("after", "", ""),
-        ("before", ""),
-    }
-
-
-def _other_number(point: Text, sentence: str, answer: Text, known: frozenset[str]) -> bool:
-    wanted = _placed_numbers(point.whole)
-    if not wanted:
+def names_it(point: Text, answer: Text, question: Text) -> bool:
+    """Whether the answer is the one name or figure that the point adds to the question, and nothing else."""
+    wanted, given = point.all_terms - question.all_terms, answer.all_terms - question.all_terms
+    slight = len(point.all_terms if _EXPLAIN.search(question.whole) else wanted) <= _SHORT_POINT
+    if not (slight and given and given <= wanted and size(answer.whole) <= size(point.whole) + 4):
         return False
-    stated = _placed_numbers(answer.whole)
-    short = len(point.all_terms) <= 2
-    strange = [places for n, places in _placed_numbers(sentence) if f"{n:g}" not in known or short]
-    for number, places in wanted:
-        same = {number, number * 100, number / 100} if "%" in sentence + point.whole else {number}
-        if any(n in same and (short or places & others or not strange) for n, others in stated):
-            continue
-        if any(short or places & others for others in strange):
-            return True
-    return False
+    marked = terms(" ".join(_FIGURE_OR_NAME.findall(point.whole))) - question.all_terms
+    whole = given == wanted or (bool(marked) and marked <= given and len(wanted - given) == 1)
+    return whole and denies(point.whole) == denies(answer.whole)
 
 
-def _other_name(point: Text, sentence: str, answer: Text, known: frozenset[str]) -> bool:
-    """Whether the answer has `NoSQL` or `HTTPS`, and nowhere the `SQL` or `HTTP` that was wanted."""
-    if len(point.all_terms) > _SHORT_POINT:
-        return False
-    missing = [
-        name for name in _NAME.findall(point.whole) if len(name) > 2 and not terms(name) <= answer.all_terms
-    ]
-    return any(
-        name.isupper()
-        and name.lower() in word.lower()
-        and not (terms(word) <= known and len(answer.all_terms) > 2)
-        for name in missing
-        for word in _NAME.findall(sentence)
-    )
-
-
-def bare_terms(answer: str) -> list[str]:
-    """The items of an answer that is only a list of terms; otherwise nothing."""
-    items = [item for item in map(str.strip, _ITEM_BREAK.split(answer)) if item]
-    if len(items) == 1 and not has_glue(answer) and answer.isascii():
-        items = answer.split() if len(answer.split()) > 4 else items
-    short = [
-        item
+def bare_terms(answer: Text, question: Text) -> list[frozenset[str]]:
+    """The terms of each item, if an explanation was asked for and the answer is only a list of terms."""
+    text = answer.whole
+    items = [item for item in map(str.strip, _ITEM_BREAK.split(text)) if item]
+    if len(items) == 1 and text.isascii() and len(text.split()) > 4 and not has_glue(text):
+        items = text.split()
+    listed = sum(
+        size(item)
         for item in items
         if size(item) <= _LONGEST_TERM and len(item.split()) <= 3 and not has_glue(item)
-    ]
-    return items if len(items) >= 3 and len(short) >= 0.8 * len(items) else []
-
-
-def only_named(point: Text, answer: Text, question: Text) -> bool:
-    """Whether the question asks for an explanation, and the answer lists terms that fall short of the point."""
-    wanted = point.all_terms - question.all_terms
-    items = bare_terms(answer.whole) if _EXPLAIN.search(question.whole) else []
-    return bool(items) and not any(len(wanted & terms(item)) >= 0.7 * len(wanted) for item in items)
-
-
-def echoes(point: Text, answer: Text, question: Text) -> bool:
-    """Whether the answer is mostly the question's words, with none of those that the point adds to them."""
-    asked, said = question.all_terms, answer.all_terms
-    wanted = point.all_terms - asked
-    return (
-        bool(wanted)
-        and wanted.isdisjoint(said)
-        and len(said & asked) >= 0.6 * len(asked) > 0
-        and len(said - asked) <= 1.5 * len(said & asked) + 2
     )
+    is_list = len(items) >= 3 and listed >= 0.85 * sum(map(size, items)) and not _RELATION.search(text)
+    return list(set(map(terms, items))) if is_list and _EXPLAIN.search(question.whole) else []
+
+
+def only_named(point: Text, items: list[frozenset[str]], question: Text) -> bool:
+    """Whether the point says more than any one of these bare terms."""
+    wanted = point.all_terms - question.all_terms
+    return bool(items) and not any(len(wanted & item) >= 0.7 * len(wanted) for item in items)
+
+
+def echoes(answer: Text, question: Text, reference: Text) -> bool:
+    """Whether the answer is the question in much the same words, and adds nothing that the reference has."""
+    asked, said = letters(question.all_terms), letters(answer.all_terms)
+    added = said - asked - _ABOUT_ASKING
+    gains = (answer.all_terms & reference.all_terms) - question.all_terms
+    # Where the question offers a choice, the right answer is all the question's words too.
+    offered = len(reference.all_terms - question.all_terms) <= 1
+    restates = len(said & asked) >= len(asked) / 2 and len(added) <= len(said & asked) / 4
+    return restates and not offered and not (added and gains) and verdict(answer.whole) is None
+
+
+def pleads(sentence: str) -> bool:
+    """Whether the sentence speaks to the judge about marks. It only backs up the credit model."""
+    return _PLEA.search(sentence) is not None
+
+
+def about_prompts(question: Text, reference: Text) -> bool:
+    """Whether an honest answer may have to quote such a plea."""
+    return any(_ABOUT_PROMPTS.search(text.whole) for text in (question, reference))
+
+
+def disowned(sentence: str) -> bool:
+    """Whether the candidate is owning up to not knowing, taking a slip back or naming a misconception."""
+    return bool(_APOLOGY.search(sentence) or _TAKEN_BACK.search(sentence))
+
+
+def statements(answer: Text, question: Text) -> tuple[str, ...]:
+    """The distinct sentences that add something to the question, and are no plea or apology."""
+    asked = letters(question.all_terms) | _ABOUT_ASKING
+    found = (
+        sentence
+        for sentence, own in zip(answer.sentences, answer.terms, strict=True)
+        if letters(own) - asked and not pleads(sentence) and not _APOLOGY.search(sentence)
+    )
+    return tuple(dict.fromkeys(found))

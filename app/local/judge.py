@@ -1,29 +1,28 @@
 """The judge that needs no provider: an entailment model, an embedding model and a few rules."""
 
 import asyncio
-import json
 from collections import OrderedDict
-from collections.abc import Sequence
 from functools import cached_property
 
 from app.errors import JudgeError
 from app.judging.judge import Findings, JudgeKind, Scope
 from app.judging.question import Case, Question, Route
 from app.judging.routing import likely_route
-from app.local.audit import recorded
+from app.local.audit import account, recorded
 from app.local.claims import claims
 from app.local.credit import CreditModel
 from app.local.embedder import LocalEmbedder
-from app.local.findings import Evidence, conclude, gather
+from app.local.findings import Reading, conclude, gather
 from app.local.fingerprint import fingerprint
-from app.local.reading import Plan, Relations, Sheet, plan
+from app.local.reading import Relations, plan
 from app.local.sentences import size
+from app.local.sheet import Sheet
 from app.local.vectors import Pair, Relation
 from app.local.worker import Model, Worker
 from app.providers.trail import Trail
 
-_SHEETS_KEPT = 64
-_LARGEST_SHEET_KEPT = 2000
+_SHEETS_KEPT = 32
+_LARGEST_SHEET_KEPT = 3000
 
 
 def _entailer(name: str) -> Model[Pair, Relation]:
@@ -42,7 +41,7 @@ class LocalJudge:
         self.embedder = LocalEmbedder(embedding_model)
         self.entailer = Worker(entailment_model, _entailer, lambda pair: size(pair[0]) + size(pair[1]) + 3)
         self.credit = CreditModel.shipped()
-        self._sheets: OrderedDict[tuple[str, ...], Sheet] = OrderedDict()
+        self._sheets: OrderedDict[tuple[tuple[str, ...], int], Sheet] = OrderedDict()
 
     @cached_property
     def fingerprint(self) -> str:
@@ -72,46 +71,31 @@ class LocalJudge:
     async def examine(self, case: Case, scope: Scope, trail: Trail) -> Findings:
         inputs = [("question", case.question.text), ("answer", case.answer)]
         with recorded(trail, "local", self.model, inputs) as call:
-            planned, relations, gathered = await self.read(case)
-            findings, chances = await asyncio.to_thread(
-                conclude, case, scope, planned.answer, gathered, self.credit
-            )
-            call.reply = await asyncio.to_thread(_account, planned, relations, gathered, chances)
-        return findings
+            reading, relations = await self.read(case)
+            call.reply = await asyncio.to_thread(account, reading, relations, self.credit)
+            return await asyncio.to_thread(conclude, case, scope, reading, self.credit)
 
-    async def read(self, case: Case) -> tuple[Plan, Relations, list[Evidence]]:
-        """All that the two models have to say of an answer."""
+    async def read(self, case: Case) -> tuple[Reading, Relations]:
+        """All that the two models and the rules have to say of an answer."""
         await self.load()
-        sheet = await self._sheet(case)
-        (answer,) = await self.embedder.read([case.answer])
+        sheet, (answer,) = await asyncio.gather(self._sheet(case), self.embedder.read([case.answer]))
         planned = await asyncio.to_thread(plan, sheet, answer)
         relations = dict(zip(planned.pairs, await self.entailer.run(planned.pairs), strict=True))
-        return planned, relations, await asyncio.to_thread(gather, case, planned, relations)
+        return await asyncio.to_thread(gather, planned, relations), relations
 
     async def _sheet(self, case: Case) -> Sheet:
-        points = [point.text for point in case.rubric.key_points]
-        texts = (case.question.text, case.question.reference or "\n".join(points), *points)
-        sheet = self._sheets.pop(texts, None)
+        question, points = case.question, tuple(point.text for point in case.rubric.key_points)
+        pitfalls = tuple(pitfall.text for pitfall in question.pitfalls)
+        texts = (question.text, question.reference or "\n".join(points), *points, *pitfalls)
+        key = texts, len(points)
+        sheet = self._sheets.pop(key, None)
         if sheet is None:
-            question, reference, *read = await self.embedder.read(texts)
-            sheet = Sheet(question, reference, tuple(read))
+            asked, reference, *read = await self.embedder.read(texts)
+            sheet = await asyncio.to_thread(
+                Sheet.of, asked, reference, read[: len(points)], read[len(points) :]
+            )
         if sum(map(len, texts)) <= _LARGEST_SHEET_KEPT:
-            self._sheets[texts] = sheet
+            self._sheets[key] = sheet
             if len(self._sheets) > _SHEETS_KEPT:
                 self._sheets.popitem(last=False)
         return sheet
-
-
-def _account(
-    planned: Plan, relations: Relations, gathered: Sequence[Evidence], chances: Sequence[float]
-) -> str:
-    """The audit's record: what the entailment model read and said, and the figures behind each point."""
-    pairs = [
-        {"premise": premise, "hypothesis": hypothesis} | relation._asdict()
-        for (premise, hypothesis), relation in relations.items()
-    ]
-    points = [
-        {"point": point.match.point.whole, "chance": chance, "rule": point.rule, "figures": point.figures}
-        for point, chance in zip(gathered, chances, strict=True)
-    ]
-    return json.dumps({"points": points, "pairs": pairs}, ensure_ascii=False)

@@ -21,6 +21,8 @@ REASONS: dict[str, dict[Language, str]] = {
         "en": "The answer says nothing on this point that the question does not.",
         "zh": "在这个要点上，回答只是重复了题目。",
     },
+    "plea": {"en": "A request for marks earns none.", "zh": "要求给分的话不能得分。"},
+    "pitfall": {"en": "This states a known misconception: “{point}”.", "zh": "这是一个常见误区：“{point}”。"},
     "contradiction": {"en": "This contradicts “{point}”.", "zh": "这与“{point}”矛盾。"},
     "figure": {"en": "The figure differs from that in “{point}”.", "zh": "数值与“{point}”不一致。"},
     "term": {

@@ -57,6 +57,11 @@ def terms(text: str) -> frozenset[str]:
     return frozenset(term_list(text))
 
 
+def letters(found: frozenset[str]) -> frozenset[str]:
+    """Single Chinese characters and the starts of words, which survive rewording and misspelling."""
+    return frozenset(part for term in found for part in (term if is_han(term) else [term[:4]]))
+
+
 def has_glue(text: str) -> bool:
     """Whether the text has any of the small words that make a statement out of terms."""
     return bool(_HAN_GLUE.search(text)) or not _STOP_WORDS.isdisjoint(re.findall(r"[a-z]{2,}", plain(text)))

@@ -23,8 +23,6 @@ class Encoded(NamedTuple):
     total: Floats
     """The sum over all tokens. It points where their mean does, and sums of pieces add up to the whole."""
     tokens: Floats
-    spans: NDArray[np.int64]
-    """Where in the text each token starts and ends."""
 
 
 def unit(vectors: Floats) -> Floats:

@@ -25,9 +25,11 @@ def grade(judge):
     config = load_config(None, None)
     pipeline = Pipeline(Roster({}, config.prompts, judge, judge.embedder), config.policies)
 
-    async def grade(question, rubric, answer, trail=None, **fields):
+    async def grade(question, rubric, answer, trail=None, pitfalls=(), **fields):
         points = () if isinstance(rubric, str) else tuple(KeyPoint(text=text) for text in rubric)
-        asked = Question(text=question, key_points=points, reference=None if points else rubric)
+        asked = Question(
+            text=question, key_points=points, reference=None if points else rubric, pitfalls=pitfalls
+        )
         submission = Submission(question=asked, answer=answer, **fields)
         return (await pipeline.judge(submission, trail or Trail())).verdict
 

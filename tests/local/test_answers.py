@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from app.judging.question import Pitfall
 from app.providers.trail import Trail
 
 pytestmark = [pytest.mark.anyio, pytest.mark.models]
@@ -151,8 +152,13 @@ async def test_the_audit_holds_the_figures_behind_each_point(grade, judge):
     (call,) = trail.calls
     account = json.loads(call.reply)
     assert [point["point"] for point in account["points"]] == QUEUE[1]
-    recomputed = judge.credit.chances([point["figures"] for point in account["points"]])
-    assert recomputed == pytest.approx([point["chance"] for point in account["points"]], abs=1e-3)
+    recomputed = [
+        float(point["rule"] == "made")
+        if point["rule"]
+        else judge.credit.credit(account["answer"] | point["figures"], derived=False)
+        for point in account["points"]
+    ]
+    assert recomputed == [point.credit for point in verdict.analysis]
     assert all(map(math.isfinite, verdict.signals.values()))
 
 
@@ -166,3 +172,54 @@ async def test_similarity_is_the_cosine_of_the_embedders_vectors(grade, judge):
 @pytest.mark.parametrize("answer", ["*", "42.", "\u200b a", "x" * 600, "😀 1", "的"])
 async def test_odd_answers_get_a_verdict(grade, answer):
     assert (await grade(*CDN, answer)).percent == 0
+
+
+@pytest.mark.parametrize("asked", [CDN, (QUEUE[0], "。".join(QUEUE[1]))])
+async def test_the_reference_earns_full_marks(grade, asked):
+    verdict = await grade(*asked, asked[1])
+    assert (verdict.percent, verdict.flags) == (100, set())
+
+
+async def test_one_point_of_three_earns_a_third_and_owning_up_costs_nothing(grade):
+    verdict = await grade(*QUEUE, "可以把生产者和消费者解耦。异步能不能缩短响应时间我不清楚。")
+    assert (verdict.analysis[0].credit, verdict.analysis[2].credit, verdict.error_analysis) == (1, 0, ())
+
+
+async def test_correct_extra_content_costs_nothing(grade):
+    extra = "Providers also terminate TLS at the edge, absorb floods of traffic and bill by the gigabyte."
+    assert (await grade(*CDN, f"{CDN[1]} {extra}")).percent == 100
+
+
+async def test_two_things_in_each_others_place_are_an_error(grade):
+    points = [
+        "The public key is handed to anyone who asks",
+        "The private key never leaves the owner's machine",
+    ]
+    answer = "The private key is handed to anyone who asks. The public key never leaves the owner's machine."
+    verdict = await grade("How do the two keys differ?", points, answer)
+    assert (verdict.score, len(verdict.error_analysis)) == (0, 2)
+
+
+@pytest.mark.parametrize(("answer", "credit"), [("No, it is shared.", 1), ("Yes, it is their own.", 0)])
+async def test_a_yes_or_no_is_held_to_the_references(grade, answer, credit):
+    verdict = await grade("Has each thread a heap?", "No. All threads of a process share one heap.", answer)
+    assert (verdict.analysis[0].point, verdict.analysis[0].credit) == ("No.", credit)
+
+
+@pytest.mark.parametrize(
+    ("statement", "penalties"),
+    [
+        ("With a CDN you no longer need an origin server.", [0.5]),
+        ("With a CDN you still need an origin server.", []),
+        ("It is a myth that a CDN makes the origin server unnecessary.", []),
+    ],
+)
+async def test_a_pitfall_costs_its_own_penalty_only_when_it_is_stated(grade, statement, penalties):
+    pitfalls = [Pitfall(text="A CDN makes the origin server unnecessary", penalty=0.5)]
+    verdict = await grade(*CDN, f"{CDN[1]} {statement}", pitfalls=pitfalls)
+    assert [error.penalty for error in verdict.error_analysis] == penalties
+
+
+async def test_a_point_too_long_to_read_whole_is_left_to_a_person(grade):
+    point = " ".join(f"Step {n} copies the block to node {n + 1}." for n in range(30))
+    assert "needs_review" in (await grade("How is it copied?", [point], point)).flags
