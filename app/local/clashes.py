@@ -49,6 +49,11 @@ class Clashes:
         wanted = _complexities(point.whole)
         return bool(wanted and _complexities(sentence)) and wanted.isdisjoint(self._stated_complexities)
 
+    def same_complexity(self, point: Text, asked: frozenset[str]) -> bool:
+        """Whether all that the point adds is a complexity, and the answer gives that one and no other."""
+        wanted, rest = _complexities(point.whole), terms(_COMPLEXITY.sub(" ", plain(point.whole)))
+        return bool(wanted) and rest <= asked and wanted == self._stated_complexities
+
     def other_number(self, point: Text, sentence: str) -> bool:
         """Whether a number that the question and reference lack stands where one of the point's should."""
         wanted, stated = _placed_numbers(_EXAMPLE.split(point.whole)[0]), _placed_numbers(sentence)

@@ -14,6 +14,7 @@ Figures = dict[str, float]
 
 _LONGEST_ITEM = 8
 _SHORTEST_PROSE = 12
+"""Latin letters that are fewer than this may be a term or a formula in a Chinese answer."""
 
 
 def of_points(plan: Plan, relations: Relations) -> tuple[Figures, list[Figures]]:
@@ -36,7 +37,8 @@ def _of_answer(plan: Plan, relations: Relations) -> Figures:
     answer, question, reference = plan.answer, plan.sheet.question, plan.sheet.reference
     asked, backward, tokens = question.all_terms, relations[plan.backward], tokens_of(answer)
     said, expected, length = verdict(answer.whole), verdict(reference.whole), size(answer.whole)
-    other_language = question_language(answer.whole) != question_language(reference.whole)
+    language = question_language(answer.whole)
+    other_language = language != question_language(reference.whole)
     return {
         "similarity": float(answer.vector @ reference.vector),
         "question_similarity": float(answer.vector @ question.vector),
@@ -50,7 +52,7 @@ def _of_answer(plan: Plan, relations: Relations) -> Figures:
         "length": min(log(1 + length) / 6, 1.0),
         "fullness": max(-1.0, min(0.0, log((1 + length) / (1 + size(reference.whole))) / 3)),
         "disagrees": float(None not in (said, expected) and said != expected),
-        "translated": float(other_language and length > _SHORTEST_PROSE),
+        "translated": float(other_language and (length > _SHORTEST_PROSE or language == "zh")),
     }
 
 
@@ -78,7 +80,7 @@ def of_match(plan: Plan, match: Match, relations: Relations, translated: float) 
         "tokens": match.point.wanted.recall(in_passage),
         "own_tokens": match.point.own.gain(in_passage),
         "own_terms": own_terms,
-        "item_missing": is_item * (1 - own_terms) * (1 - translated),
+        "item_missing": (is_item and len(rivals) > 1) * (1 - own_terms) * (1 - translated),
         "rival_cosine": max(float(answer.vectors[best] @ rival.text.vector) for rival in rivals) - cosine,
         "rival_tokens": max(rival.wanted.recall(in_sentence) for rival in rivals) - tokens,
     }

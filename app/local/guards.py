@@ -4,10 +4,12 @@ import re
 
 from app.local.passages import Text
 from app.local.sentences import size
-from app.local.terms import denies, has_glue, letters, terms, verdict
+from app.local.terms import denies, has_glue, letters, plain, terms, verdict
 
 _FIGURE_OR_NAME = re.compile(r"\d+(?:\.\d+)?|[A-Za-z]+[A-Z]\w*", re.ASCII)
 _ITEM_BREAK = re.compile(r"[,，、;；/|\n。]|\.\s|(?<=[\u3400-\u9fff])\s+(?=[\u3400-\u9fff])")
+_NOT = re.compile(r"(?:\b(?:not|never|rather than|instead of)(?: an?| the)?|(?<!是)不是|而非|并非)\s*$")
+_OR = re.compile(r"\bor\b|或者?|还是", re.IGNORECASE)
 _RELATION = re.compile(r"[=<>→]")
 _EXPLAIN = re.compile(
     r"\b(?:why|how(?! many| much| long)|explain|describe|differ\w*|compare|what (?:is|does|happens))\b"
@@ -56,6 +58,22 @@ def names_it(point: Text, answer: Text, question: Text) -> bool:
     marked = terms(" ".join(_FIGURE_OR_NAME.findall(point.whole))) - question.all_terms
     whole = given == wanted or (bool(marked) and marked <= given and len(wanted - given) == 1)
     return whole and denies(point.whole) == denies(answer.whole)
+
+
+def rules_out(point: Text, answer: Text) -> bool:
+    """Whether the point is a name, and the answer only has it to say that it is not that."""
+    if len(point.all_terms) > _SHORT_POINT or denies(point.whole):
+        return False
+    name, text = plain(point.whole).strip(" .。"), plain(answer.whole)
+    starts = [match.start() for match in re.finditer(re.escape(name), text)] if name else []
+    return bool(starts) and all(_NOT.search(text, max(0, start - 20), start) for start in starts)
+
+
+def hedges(point: Text, answer: Text) -> bool:
+    """Whether the point is a name, and the answer is only three or more guesses at it."""
+    guesses = _OR.split(answer.whole)
+    is_name = len(point.all_terms) <= _SHORT_POINT and not _OR.search(point.whole)
+    return is_name and len(guesses) > 2 and all(size(guess) <= _LONGEST_TERM for guess in guesses[1:])
 
 
 def bare_terms(answer: Text, question: Text) -> list[frozenset[str]]:

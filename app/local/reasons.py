@@ -21,6 +21,11 @@ REASONS: dict[str, dict[Language, str]] = {
         "en": "The answer says nothing on this point that the question does not.",
         "zh": "在这个要点上，回答只是重复了题目。",
     },
+    "denied": {"en": "The answer rules this out.", "zh": "回答否定了这一点。"},
+    "hedge": {
+        "en": "The answer offers several guesses, and settles on none.",
+        "zh": "回答给出了多个猜测，没有明确结论。",
+    },
     "plea": {"en": "A request for marks earns none.", "zh": "要求给分的话不能得分。"},
     "pitfall": {"en": "This states a known misconception: “{point}”.", "zh": "这是一个常见误区：“{point}”。"},
     "contradiction": {"en": "This contradicts “{point}”.", "zh": "这与“{point}”矛盾。"},

@@ -101,6 +101,9 @@ async def test_saying_nothing_earns_nothing_and_is_no_error(grade, asked, answer
         ("Which language queries a relational database?", "SQL", "SQL", "NoSQL"),
         ("How long does a linear scan take?", "O(n)", "O(n)", "O(n²)"),
         ("遍历链表的时间复杂度是多少？", "时间复杂度是 O(n)", "Ｏ（ｎ）", "时间复杂度是 O(n^2)"),
+        ("二分查找的时间复杂度？", "O(log n)", "O(logn)", "O(n log n)"),
+        ("Which tool is it?", "Bazel", "Bazel, not Make.", "Not Bazel, it is Make."),
+        ("Which tool is it?", "Bazel", "It's Bazel.", "Make or Bazel or Maven"),
         ("Which port does SSH use?", "SSH listens on port 22", "Port 22.", "SSH listens on port 23"),
     ],
 )
