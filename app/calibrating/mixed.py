@@ -24,6 +24,8 @@ _PRIOR_VARIANCE = 2
 _BOUNDS = [(-9, 2)] * 4 + [(-4.5, 2), (-6, 2), (-9, 2)]
 _TUNED_ON_LABELS = 2000
 _TUNED_ON_QUESTIONS = 300
+_FOLDS = 5
+_RETUNED_UP_TO = 1000
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,15 @@ class _Posterior:
                 inverse - pull @ self.covariance @ pull.T,
                 inverse @ block.human - pull @ self.weights,
             )
+
+    def left_out(self) -> Floats:
+        """Each example's mean and standard deviation without itself, and then without its whole question."""
+        answers, wholes = [], []
+        for block, precision, pull in self.parts():
+            own, apart = precision.diagonal(), np.linalg.inv(precision)
+            answers.append(np.column_stack([block.human - pull / own, own**-0.5]))
+            wholes.append(np.column_stack([block.human - apart @ pull, apart.diagonal() ** 0.5]))
+        return np.array([np.concatenate(answers), np.concatenate(wholes)])
 
     def loss(self) -> tuple[float, Floats]:
         """Minus twice the log marginal likelihood, and its gradient in the logarithms."""
@@ -92,12 +103,23 @@ def fit_mixed(questions: Mapping[str, Sequence[Example]], wordings: Mapping[str,
         covariance=posterior.covariance.tolist(),
         variances=posterior.variances.tolist(),
     )
-    answers, wholes = [], []
-    for block, precision, pull in posterior.parts():
-        own, apart = precision.diagonal(), np.linalg.inv(precision)
-        answers.append(np.column_stack([block.human - pull / own, own**-0.5]))
-        wholes.append(np.column_stack([block.human - apart @ pull, apart.diagonal() ** 0.5]))
-    return MixedFit(mixed, _in_percent(answers, mixed), _in_percent(wholes, mixed))
+    left_out = _cross_fitted(blocks) if len(human) <= _RETUNED_UP_TO else posterior.left_out()
+    without_answer, without_question = left_out * deviation
+    for estimates in (without_answer, without_question):
+        estimates[:, 0] = (estimates[:, 0] + mean).clip(0, 100)
+    return MixedFit(mixed, without_answer, without_question)
+
+
+def _cross_fitted(blocks: Sequence[_Block]) -> Floats:
+    """Variances that were tuned on a label flatter its estimate, and narrow the intervals, so each is left out."""
+    sizes = [len(block.human) for block in blocks]
+    folds = np.arange(sum(sizes)) % _FOLDS
+    left_out = np.empty((2, len(folds), 2))
+    for fold in range(_FOLDS):
+        kept = zip(blocks, np.split(folds != fold, np.cumsum(sizes)[:-1]), strict=True)
+        others = [_Block(b.design[k], b.kernels[:, k][:, :, k], b.human[k]) for b, k in kept if k.any()]
+        left_out[:, folds == fold] = _Posterior(blocks, _tuned(others)).left_out()[:, folds == fold]
+    return left_out
 
 
 def _tuned(blocks: Sequence[_Block]) -> Floats:
@@ -112,9 +134,3 @@ def _tuned(blocks: Sequence[_Block]) -> Floats:
 
     logs: Floats = optimize.minimize(objective, _PRIOR, jac=True, bounds=_BOUNDS, options={"maxiter": 30}).x
     return logs
-
-
-def _in_percent(parts: Sequence[Floats], mixed: Mixed) -> Floats:
-    estimates = np.concatenate(parts) * mixed.deviation
-    estimates[:, 0] = (estimates[:, 0] + mixed.mean).clip(0, 100)
-    return estimates
