@@ -39,13 +39,22 @@ class Likeness:
 
     def __init__(self, cut: Cut, question: str, texts: Sequence[str]) -> None:
         self._cut, self._asked = cut, cut(question)
-        self._vectors = [self._vector(text) for text in texts]
+        slots, values = zip(*map(self._vector, texts), strict=True)
+        # The texts' terms lie end to end, each as its place among the slots that any of them uses.
+        self._used, places = np.unique(np.concatenate(slots), return_inverse=True)
+        self._places, self._values = places.astype(np.int32), np.concatenate(values)
+        self._edges = np.cumsum([0, *map(len, slots)])
 
     def to(self, text: str) -> Floats:
-        return self._cosines([self._vector(text)]).ravel()
+        slots, values = self._vector(text)
+        places = np.searchsorted(self._used, slots).clip(max=len(self._used) - 1)
+        shared = self._used[places] == slots
+        return self._cosines(places[shared], values[shared])
 
     def among(self) -> Floats:
-        return self._cosines(self._vectors)
+        return np.array(
+            [self._cosines(self._places[a:b], self._values[a:b]) for a, b in pairwise(self._edges)]
+        )
 
     def _vector(self, text: str) -> tuple[NDArray[np.int32], Floats]:
         weights = {
@@ -55,13 +64,7 @@ class Likeness:
         values = np.fromiter(weights.values(), float)
         return np.fromiter(weights, np.int32), values / np.linalg.norm(values)
 
-    def _cosines(self, vectors: Sequence[tuple[NDArray[np.int32], Floats]]) -> Floats:
-        slots, values = (np.concatenate(column) for column in zip(*self._vectors, strict=True))
-        starts = np.cumsum([0, *(len(own) for own, _ in self._vectors[:-1])])
-        used, places = np.unique(slots, return_inverse=True)
-        rows = []
-        for own, weights in vectors:
-            dense, shared = np.zeros(len(used)), np.isin(own, used, assume_unique=True)
-            dense[np.searchsorted(used, own[shared])] = weights[shared]
-            rows.append(np.add.reduceat(dense[places] * values, starts))
-        return np.array(rows)
+    def _cosines(self, places: NDArray[np.integer], values: Floats) -> Floats:
+        dense = np.zeros(len(self._used))
+        dense[places] = values
+        return np.add.reduceat(dense[self._places] * self._values, self._edges[:-1])
