@@ -87,7 +87,9 @@ async def test_the_commands_go_from_a_spreadsheet_to_a_calibration(api, command,
     assert "Pearson:    0.99" in (await run("agreement")).out
     assert "is active" in (await run("calibrate")).out
 
-    await post(api, "questions", **QUESTION, reference_answer=answer(2))
-    golden = await run("golden")
+    await post(api, "questions", **QUESTION, id=7, reference_answer="it speeds up reads; it takes space")
+    (tmp_path / "found.csv").write_text("question_id,context\n7,So it takes space.\n7,Unrelated.")
+    golden = await run("golden", "--contexts", tmp_path / "found.csv")
+    assert "66.7%, context recall 0.50, faithfulness 0.50" in golden.out
     assert golden.status == 3
     assert "Missed: it slows down writes" in golden.out

@@ -76,3 +76,10 @@ async def test_only_a_completed_judgment_can_be_labelled(api, provider):
     pending = (await api.submit("Another answer.", wait=0)).json()
     assert "pending" in problem(await api.post(labels(pending), json=label), 409, "not_completed")
     problem(await api.post(labels({"id": uuid4()}), json=label), 404, "not_found")
+
+
+async def test_a_score_is_read_on_the_judgments_own_scale(api):
+    judgment = await api.judge(policy="g_eval", reference_answer="It speeds up reads.")
+    assert (await api.post(labels(judgment), json={"rater": "a", "score": 2})).json()["percent"] == 25
+    refused = await api.post(labels(judgment), json={"rater": "a", "score": 0})
+    assert "from 1 to 5" in problem(refused, 422, "invalid_request")
