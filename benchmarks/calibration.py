@@ -77,7 +77,12 @@ def per_question(count):
 
 
 def in_all(count):
-    return lambda examples: [(examples[:count], examples[count:])]
+    def splits(examples):
+        """As in the reviewers' queue, the labels go to answers that a model read."""
+        drawn = set([at for at, example in enumerate(examples) if not example.by_rule][:count])
+        yield [examples[at] for at in sorted(drawn)], [e for at, e in enumerate(examples) if at not in drawn]
+
+    return splits
 
 
 def all_but_a_fold(examples):

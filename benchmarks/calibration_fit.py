@@ -48,7 +48,7 @@ async def fill(settings, count, questions):
                 said, outcome = rng.choices(words, k=60), rng.choice(outcomes)
                 submission = Submission(question=asked[number % questions], answer=" ".join(said))
                 key = await store.add(connection, Entry(submission))
-                await store.finish(connection, Run(key, outcome.judge), outcome)
+                await store.finish_all(connection, [store.Ending(Run(key, outcome.judge), outcome)])
                 human = outcome.verdict.percent / 2 + sum(len(word) > 5 for word in said) + rng.gauss(0, 3)
                 await labels.add(connection, [label(key, min(100, human))])
     return key
