@@ -1,7 +1,7 @@
 """Differences that models blur: a number, a complexity, a term inside another, two things in each other's place."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
 from math import isclose
@@ -35,7 +35,7 @@ class Clashes:
     def __init__(self, answer: Text, known: frozenset[str]) -> None:
         """`known` holds the terms of the question and the reference, which the answer is free to use."""
         self._answer = answer
-        self._known = known
+        self._known_numbers = [float(term) for term in known if _NUMBER.fullmatch(term)]
 
     @cached_property
     def _stated_numbers(self) -> set[float]:
@@ -56,17 +56,19 @@ class Clashes:
 
     def other_number(self, point: Text, sentence: str) -> bool:
         """Whether a number that the question and reference lack stands where one of the point's should."""
-        wanted, stated = _placed_numbers(_EXAMPLE.split(point.whole)[0]), _placed_numbers(sentence)
+        wanted, stated = (_placed_numbers(_EXAMPLE.split(text)[0]) for text in (point.whole, sentence))
         if not 0 < len(wanted) <= _MOST_NUMBERS:
             return False
         percent = "%" in sentence + point.whole
+
+        def among(number: float, others: Iterable[float]) -> bool:
+            return any(_same(number, other, percent) for other in others)
+
         if len(point.all_terms) <= 2:
-            given = (_same(wanted[0][0], other, percent) for other in self._stated_numbers)
-            return bool(stated) and not any(given)
+            return len(stated) == 1 and not among(wanted[0][0], self._stated_numbers)
         for number, places in wanted:
             rivals = [other for other, at in stated if places & at]
-            strange = any(f"{other:g}" not in self._known for other in rivals)
-            if strange and not any(_same(number, other, percent) for other in rivals):
+            if not among(number, rivals) and not all(among(other, self._known_numbers) for other in rivals):
                 return True
         return False
 
@@ -85,7 +87,7 @@ class Clashes:
 
 def _same(wanted: float, given: float, percent: bool) -> bool:
     """A fraction may be rounded, and 0.75 may be given as 75%."""
-    slack = 0 if wanted.is_integer() else 0.01
+    slack = 0 if wanted.is_integer() and given.is_integer() else 0.01
     return any(
         isclose(wanted, given * scale, rel_tol=slack + 1e-9)
         for scale in ((1, 100, 0.01) if percent else (1,))

@@ -42,6 +42,7 @@ def test_something_else_in_the_place_of_a_figure_or_name_clashes(point, sentence
         ("A page holds 4096 bytes", "A page holds 4,096 bytes on 64-bit systems"),
         ("It grows at a load of 0.75", "It grows at a load of 75%"),
         ("The chance is about 0.3679", "The chance is about 0.37"),
+        ("Of 60 seconds it is idle for 56.9 seconds", "It is idle for 57 seconds"),
         ("There are three copies", "It keeps 3 copies"),
         ("It halves, e.g. from 80 nodes to 40 nodes", "It halves, so 10 nodes become 5 nodes"),
         ("Sorting takes O(n log n)", "Sorting takes O(N*log(N)), and O(1) space"),
