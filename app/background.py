@@ -1,5 +1,7 @@
 """What a process does without being asked."""
 
+import gc
+
 from app import logs
 from app.audit.cache import DatabaseCache
 from app.batches.service import Batches
@@ -31,6 +33,13 @@ def start_background_work(runtime: Runtime, *, worker: bool = True) -> None:
         runner.work(
             {"live": 2 * rows_at_once(runtime), "batch": rows_at_once(runtime), "chores": _CHORES_AT_ONCE}
         )
+
+
+def spare_the_collector() -> None:
+    """For a long-running process. By default, Python looks for cycles several times in each judgment."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def rows_at_once(runtime: Runtime) -> int:

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, select
 from app.access import limits, tokens
 from app.access.credentials import KEY_PREFIX, TOKEN_PREFIX, Caller, Role, hashed
 from app.access.tables import api_keys
+from app.db.gathering import Gathered
 from app.errors import UnauthorizedError
 from app.runtime import Runtime
 
@@ -30,16 +31,21 @@ class Access:
         self._admin = Caller("admin", "admin", _id_of(self._admin_hash)) if key else None
         self._closed = bool(key)
         self._open_until = 0.0
+        self._ask = Gathered(self._ask_for_all)
 
     async def is_open(self) -> bool:
         """Whether no key is set. A revoked key still counts, so that revoking never opens the service."""
+        if self._closed or time.monotonic() < self._open_until:
+            return not self._closed
+        return await self._ask(None)
+
+    async def _ask_for_all(self, callers: list[None]) -> list[bool]:
         asked = time.monotonic()
-        if not self._closed and asked >= self._open_until:
-            async with self._db.read() as connection:
-                if await connection.scalar(select(api_keys.c.id).limit(1)):
-                    self._closed = True
-            self._open_until = asked + OPEN_FOR_SECONDS
-        return not self._closed
+        async with self._db.read() as connection:
+            if await connection.scalar(select(api_keys.c.id).limit(1)):
+                self._closed = True
+        self._open_until = asked + OPEN_FOR_SECONDS
+        return [not self._closed] * len(callers)
 
     async def identify(self, secret: str | None) -> Caller:
         """Whose key this is. Where no key is set, nobody needs one. An interview's token is no key."""

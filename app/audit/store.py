@@ -1,20 +1,20 @@
 """Writing and reading attempts."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 from uuid import UUID, uuid4
 
-from sqlalchemy import RowMapping, select
+from sqlalchemy import RowMapping, Table, bindparam, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app.audit.cache import cached_replies
 from app.audit.schemas import Attempt, Audit, Failure, ModelCall, Usage
 from app.audit.tables import attempt_contents, attempts
 from app.db.base import now
-from app.db.engine import insert_all, insert_new
+from app.db.inserts import Rows, insert_all
 from app.judging.verdict import JudgeInfo
 from app.providers.trail import Call, Trail
 
@@ -24,6 +24,7 @@ _SUMMARY = select(
     *(column for column in attempts.c if column.name != "calls"), attempt_contents.c.failure_message
 ).select_from(attempts.outerjoin(attempt_contents))
 _IN_ORDER = (attempts.c.finished_at, attempts.c.id)
+_SUMMARIES = _SUMMARY.where(attempts.c.subject_id.in_(bindparam("ids", expanding=True))).order_by(*_IN_ORDER)
 
 
 @dataclass
@@ -45,13 +46,9 @@ class Summary:
     usage: Usage = field(default_factory=lambda: Usage(calls=0, input_tokens=0, output_tokens=0, cost=None))
 
 
-async def append(connection: AsyncConnection, *runs: Run) -> None:
-    """Store finished runs. Do so only in a transaction that has found their subjects not erased."""
+async def append(connection: AsyncConnection, *runs: Run, beside: Mapping[Table, Rows] | None = None) -> None:
+    """Store finished runs, and any rows `beside` them, in a transaction that has found their subjects not erased."""
     made = {uuid4(): run for run in runs}
-    await insert_all(connection, attempts, [_facts(attempt_id, run) for attempt_id, run in made.items()])
-    await insert_all(
-        connection, attempt_contents, [_words(attempt_id, run) for attempt_id, run in made.items()]
-    )
     replies = {
         call.cache_key: {
             "subject_id": run.subject_id,
@@ -63,10 +60,13 @@ async def append(connection: AsyncConnection, *runs: Run) -> None:
         for call in run.trail.calls
         if call.cache_key
     }
-    if replies:
-        await connection.execute(
-            insert_new(connection, cached_replies), [replies[key] for key in sorted(replies)]
-        )
+    rows: dict[Table, Rows] = {
+        attempts: [_facts(attempt_id, run) for attempt_id, run in made.items()],
+        attempt_contents: [_words(attempt_id, run) for attempt_id, run in made.items()],
+        # In order, so that two transactions with the same keys cannot deadlock.
+        cached_replies: [replies[key] for key in sorted(replies)],
+    }
+    await insert_all(connection, {**rows, **(beside or {})}, unless_taken=[cached_replies])
 
 
 def _facts(attempt_id: UUID, run: Run) -> dict[str, Any]:
@@ -99,7 +99,7 @@ def _words(attempt_id: UUID, run: Run) -> dict[str, Any]:
 
 
 async def summaries(connection: AsyncConnection, subjects: Collection[UUID]) -> defaultdict[UUID, Summary]:
-    rows = await connection.execute(_SUMMARY.where(attempts.c.subject_id.in_(subjects)).order_by(*_IN_ORDER))
+    rows = await connection.execute(_SUMMARIES, {"ids": list(subjects)})
     made = defaultdict(list)
     for row in rows.mappings():
         made[row.subject_id].append(row)

@@ -12,7 +12,7 @@ from app.batches.rows import Given
 from app.batches.schemas import Batch, BatchResult, Progress
 from app.batches.tables import batch_contents, batch_row_contents, batch_rows, batches
 from app.db.base import now
-from app.db.engine import insert_all
+from app.db.inserts import insert_all
 from app.errors import NotFoundError, RequestError
 from app.judgments import store as judgment_store
 from app.judgments.records import judgment_of
@@ -66,8 +66,7 @@ async def add_rows(
                     "error_message": error and str(error),
                 }
             )
-    await insert_all(connection, batch_rows, facts)
-    await insert_all(connection, batch_row_contents, words)
+    await insert_all(connection, {batch_rows: facts, batch_row_contents: words})
     return [arrival.id for arrival in arrivals]
 
 

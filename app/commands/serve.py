@@ -7,6 +7,7 @@ import uvicorn
 
 from app.access.loopback import is_loopback
 from app.access.service import Access
+from app.background import spare_the_collector
 from app.errors import SetupError
 from app.main import create_app
 from app.runtime import open_runtime
@@ -21,9 +22,11 @@ def serve(
     """Migrate the database, finish what was pending, and serve the API."""
     settings = load_settings()
     asyncio.run(_try_set_up(settings, host))
+    app = create_app(settings, worker=worker)
+    spare_the_collector()
     # uvicorn's own access log would show query strings, which can name a candidate.
     uvicorn.run(
-        create_app(settings, worker=worker),
+        app,
         host=host,
         port=port,
         access_log=False,

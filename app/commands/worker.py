@@ -6,7 +6,7 @@ import typer
 from prometheus_client import start_http_server
 
 from app import logs
-from app.background import start_background_work
+from app.background import spare_the_collector, start_background_work
 from app.errors import SetupError
 from app.runtime import open_runtime
 from app.settings import Settings, load_settings
@@ -21,6 +21,7 @@ def worker(
     """Take jobs from the queue, beside any number of other workers and servers. SIGTERM drains."""
     settings = load_settings()
     logs.configure(settings.log_level)
+    spare_the_collector()
     asyncio.run(_work(settings, metrics_host, metrics_port))
 
 

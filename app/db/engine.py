@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,7 +11,6 @@ from pydantic_core import to_json
 from sqlalchemy import URL, Table, event, exc, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
-from tenacity import AsyncRetrying, retry_if_exception_type, wait_exponential
 
 from app import logs
 from app.errors import SetupError
@@ -57,8 +56,11 @@ class Database:
             json_deserializer=json.loads,
             pool_size=10,
             max_overflow=10,
-            pool_pre_ping=not self.is_sqlite,
             connect_args={"timeout": 30} if self.is_sqlite else {"connect_timeout": 10},
+        )
+        # Connections are not pinged: the queue's heartbeat meets an outage first, and that renews the whole pool.
+        self._reader = (
+            self.engine if self.is_sqlite else self.engine.execution_options(isolation_level="AUTOCOMMIT")
         )
         # SQLite has one writer. Queueing here is fair, and its own busy handler is not.
         self._one_writer: AbstractAsyncContextManager[Any] = (
@@ -68,6 +70,11 @@ class Database:
             event.listen(self.engine.sync_engine, "connect", _set_up_sqlite)
 
     def read(self) -> AbstractAsyncContextManager[AsyncConnection]:
+        """Each statement sees what is committed by then. On Postgres that needs no BEGIN, which saves two trips."""
+        return self._reader.connect()
+
+    def stream(self) -> AbstractAsyncContextManager[AsyncConnection]:
+        """For reading through a server-side cursor, which needs a transaction."""
         return self.engine.connect()
 
     @asynccontextmanager
@@ -86,11 +93,6 @@ class Database:
         await self.engine.dispose()
 
 
-async def insert_all(connection: AsyncConnection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
-    if rows:
-        await connection.execute(table.insert(), rows)
-
-
 def insert_new(connection: AsyncConnection, table: Table) -> postgresql.Insert | sqlite.Insert:
     """An insert that passes over rows whose key is taken."""
     insert = sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
@@ -99,14 +101,14 @@ def insert_new(connection: AsyncConnection, table: Table) -> postgresql.Insert |
 
 async def through_outages(step: Callable[[], Awaitable[T]]) -> T:
     """Repeat a database step until the database is back. A verdict that was paid for is worth waiting with."""
-    async for attempt in AsyncRetrying(
-        retry=retry_if_exception_type(OUTAGES),
-        wait=wait_exponential(0.2, max=5),
-        before_sleep=lambda _: logs.log.warning("database_unavailable"),
-    ):
-        with attempt:
+    wait = 0.2
+    while True:
+        try:
             return await step()
-    raise AssertionError("retries have no end")
+        except OUTAGES:
+            logs.log.warning("database_unavailable")
+        await asyncio.sleep(wait)
+        wait = min(2 * wait, 5)
 
 
 def _set_up_sqlite(connection: Any, _: object) -> None:

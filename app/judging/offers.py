@@ -81,7 +81,8 @@ class Offer:
             policy.model_dump(
                 mode="json", exclude={"description", "models", "prompts"}, exclude_defaults=True
             ),
-            [judge.fingerprint for judge in judges],
+            [judge.fingerprint for judge in judges]
+            + [llm.chat.fingerprint for llm in self.panel.configured.values() if policy.asks_every_model],
             None if self._is_local else self.panel.llm.prompts.fingerprint(*steps),
             self._embedder and self._embedder.model,
         )

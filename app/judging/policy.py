@@ -31,6 +31,8 @@ class Policy(Frozen, ABC):
     steps: ClassVar[tuple[str, ...]] = ()
     """The prompts that it uses besides the judge's own. They are part of the judge version."""
     needs_llm: ClassVar[bool] = True
+    asks_every_model: ClassVar[bool] = False
+    """It uses the configured models beyond its panel, so they are part of the judge version too."""
     unsuitable: ClassVar[dict[QuestionType, str]] = {}
     """The types of question that it cannot judge, each with the reason."""
 

@@ -5,12 +5,15 @@ Case, spacing, character width and the marks between clauses may differ. Nothing
 
 import re
 import unicodedata
+from bisect import bisect_right
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 _SKIPPED = frozenset(",.;:?、。\"'`“”‘’「」『』")
 _ALIKE = {"【": "[", "】": "]", "《": "<", "》": ">", "—": "-", "–": "-", "−": "-"}
 _ELLIPSIS = re.compile(r"\[?(?:\.{3,}|…+)\]?")
+_DECIMAL_POINT = re.compile(r"[.．](?<=\d.)(?=\d)")
 _OPERATORS = frozenset("*&%+=<>|^/\\#@$")
 
 
@@ -29,22 +32,22 @@ def _plain(char: str) -> str:
     return _ALIKE.get(char) or unicodedata.normalize("NFKD", char).casefold()
 
 
-def _fold(text: str) -> tuple[str, list[int]]:
-    """The text as it is compared, and for each of its characters the position that it came from."""
-    folded: list[str] = []
-    origins: list[int] = []
-    for at, char in enumerate(text):
-        for plain in _plain(char):
-            decimal_point = plain == "." and text[at - 1 : at].isdigit() and text[at + 1 : at + 2].isdigit()
-            if decimal_point or plain not in _SKIPPED:
-                folded.append(plain)
-                origins.append(at)
-    return "".join(folded), origins
+@lru_cache(maxsize=8192)
+def _compared(char: str) -> str:
+    return "".join(plain for plain in _plain(char) if plain not in _SKIPPED)
+
+
+def _pieces(text: str) -> list[str]:
+    """What each character is when texts are compared."""
+    pieces = list(map(_compared, text))
+    for point in _DECIMAL_POINT.finditer(text):
+        pieces[point.start()] = "."
+    return pieces
 
 
 def fold(text: str) -> str:
     """The text without the differences that a quotation is allowed."""
-    return _fold(text)[0]
+    return "".join(_pieces(text))
 
 
 def has_content(text: str) -> bool:
@@ -63,7 +66,8 @@ class Quotable:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._folded, self._origins = _fold(text)
+        pieces = _pieces(text)
+        self._folded, self._ends = "".join(pieces), list(accumulate(map(len, pieces)))
 
     def __getitem__(self, span: Span) -> str:
         return self.text[span.start : span.end]
@@ -85,11 +89,15 @@ class Quotable:
                 return None
             starts.append(at)
             end = at + len(piece)
-        return Span(self._origins[starts[0]], self._origins[end - 1] + 1) if starts else None
+        return Span(self._origin(starts[0]), self._origin(end - 1) + 1) if starts else None
+
+    def _origin(self, at: int) -> int:
+        """The position in the answer that a folded character came from."""
+        return bisect_right(self._ends, at)
 
     def _splits_word(self, at: int) -> bool:
         """Whether a cut here would make `SQL` out of `NoSQL`, or `60` out of `600`."""
-        if not 0 < at < len(self._origins):
+        if not 0 < at < len(self._folded):
             return False
-        left, right = self._origins[at - 1], self._origins[at]
+        left, right = self._origin(at - 1), self._origin(at)
         return right - left <= 1 and _same_word(self.text[left], self.text[right])

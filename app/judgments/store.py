@@ -11,7 +11,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from app.audit import store as audit
 from app.db import subjects
 from app.db.base import now
-from app.db.engine import insert_all
+from app.db.inserts import insert_all
 from app.errors import ConflictError, NotFoundError
 from app.judging.verdict import Outcome
 from app.judgments.records import JUDGMENTS, Entry, judgment_of, result_rows
@@ -82,9 +82,7 @@ async def add_all(connection: AsyncConnection, arrivals: Sequence[Arrival]) -> N
                     "question_version": entry.question_version,
                 }
             )
-    await insert_all(connection, judgments, facts)
-    await insert_all(connection, judgment_contents, contents)
-    await insert_all(connection, judgment_questions, banked)
+    await insert_all(connection, {judgments: facts, judgment_contents: contents, judgment_questions: banked})
 
 
 async def _link(connection: AsyncConnection, regrade: UUID, first: UUID) -> None:
@@ -106,7 +104,6 @@ async def finish_all(connection: AsyncConnection, endings: Sequence[Ending]) -> 
             stored += map(
                 wanted.__getitem__, await subjects.move_all(connection, judgments, wanted, "pending", status)
             )
-    await audit.append(connection, *(ending.run for ending in stored))
     outcomes = {run.subject_id: outcome for run, outcome, _ in stored if outcome}
     rows = [result_rows(judgment_id, outcome) for judgment_id, outcome in outcomes.items()]
     flags = [
@@ -114,9 +111,12 @@ async def finish_all(connection: AsyncConnection, endings: Sequence[Ending]) -> 
         for each, outcome in outcomes.items()
         for flag in outcome.verdict.flags
     ]
-    await insert_all(connection, results, [facts for facts, _ in rows])
-    await insert_all(connection, result_contents, [words for _, words in rows])
-    await insert_all(connection, result_flags, flags)
+    beside = {
+        results: [facts for facts, _ in rows],
+        result_contents: [words for _, words in rows],
+        result_flags: flags,
+    }
+    await audit.append(connection, *(ending.run for ending in stored), beside=beside)
     return stored
 
 

@@ -18,6 +18,7 @@ from app.providers.trail import Trail
 
 class Crowd(KeyPoints):
     needs_llm = True
+    asks_every_model = True
     steps = ("crowd_answer", *CRITIQUE_STEPS)
 
     n: int = Field(8, ge=1, le=MAX_CROWD)

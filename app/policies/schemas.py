@@ -17,7 +17,7 @@ class PolicyInfo(BaseModel):
     description: str
     scale: PolicyScale
     calls_per_answer: int = Field(
-        description="Chat calls with a language model, once the question has been seen."
+        description="The fewest chat calls with a language model, once the question has been seen."
     )
     question_types: list[QuestionType]
     signals: list[Signal]

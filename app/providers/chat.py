@@ -84,16 +84,16 @@ class ChatModel:
     ) -> T:
         """One try, resent for as long as each refusal names a parameter that can go."""
         dialect = self.dialect
-        least = fewest_tokens(prompt.system, prompt.shared, prompt.own)
+        tokens = 2 * _fewest_tokens(prompt) + room if self.spec.tokens_per_minute else 0
         body = self._request(dialect, prompt, room)
         while True:
             call = self._call(prompt, body)
             try:
-                async with self._endpoint.exchange(body, call, trail, 2 * least + room) as reply:
+                async with self._endpoint.exchange(body, call, trail, tokens) as reply:
                     # Remembered only now, so that a refusal with some other cause teaches nothing.
                     self.dialect = self.dialect.merged(dialect)
                     charge(call, self._wire.tokens(reply), self.spec.price)
-                    self._refuse_cut_prompt(call, least)
+                    self._refuse_cut_prompt(call, prompt)
                     result = read(self._wire.completion(reply))
                     call.cache_key = key
                     return result
@@ -113,12 +113,18 @@ class ChatModel:
         }
         return Call(prompt.step, self.spec.model, prompt.messages, parameters)
 
-    def _refuse_cut_prompt(self, call: Call, least: int) -> None:
+    def _refuse_cut_prompt(self, call: Call, prompt: Prompt) -> None:
         shortest, read = self.spec.profile.shortest_cut, call.input_tokens
-        if shortest and read and least > _SHORTEST_CONTEXT and shortest <= read < least * _CUT_SHARE:
+        if not (shortest and read and read >= shortest):
+            return
+        if (least := _fewest_tokens(prompt)) > _SHORTEST_CONTEXT and read < least * _CUT_SHARE:
             raise ProviderError(
                 "prompt_truncated",
                 f"The server read only {read} tokens of a prompt of at least {least}. "
                 "Raise its context length (for Ollama, OLLAMA_CONTEXT_LENGTH).",
                 retryable=False,
             )
+
+
+def _fewest_tokens(prompt: Prompt) -> int:
+    return fewest_tokens(prompt.system, prompt.shared, prompt.own)

@@ -1,24 +1,17 @@
 """One model's HTTP endpoint: a deadline and a record for each try, and bounded retries."""
 
 import asyncio
+import random
 import time
 import urllib.request
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, suppress
 from typing import Any, TypeVar
 
 import aiohttp
 import httpx
 from httpx_aiohttp import AiohttpTransport
 from pydantic_core import from_json, to_json
-from tenacity import (
-    AsyncRetrying,
-    RetryCallState,
-    retry_if_exception,
-    stop_after_attempt,
-    wait_exponential,
-    wait_random,
-)
 
 from app.errors import JudgeError
 from app.providers.failures import ProviderError, UnusableReplyError, classify, error_in
@@ -29,11 +22,11 @@ from app.providers.trail import Call, Trail
 
 T = TypeVar("T")
 
-_CONNECT_SECONDS = 10
+# No read timeout: a provider that trickles blank lines would never trip it.
+_TIMEOUTS = {"timeout": httpx.Timeout(None, connect=10).as_dict()}
 _LONGEST_WAIT = 120
 _LARGEST_REPLY = 16 * 2**20
 _SHORTEST_SECRET = 8  # Keys such as `x`, for servers that check none, would be found in any reply.
-_backoff = wait_exponential(0.5, max=8) + wait_random(0, 0.25)
 
 
 class Endpoint:
@@ -42,27 +35,27 @@ class Endpoint:
         self._url = spec.url(path)
         self._key = spec.api_key.get_secret_value() if spec.api_key else ""
         self._throttle = Throttle(spec, traffic)
-        headers = {"Content-Type": "application/json", **spec.profile.headers}
+        headers = {"Content-Type": "application/json", "User-Agent": "answer-judge", **spec.profile.headers}
         if self._key:
             scheme = "Bearer " if spec.profile.key_header == "Authorization" else ""
             headers[spec.profile.key_header] = scheme + self._key
-        self._http = httpx.AsyncClient(
-            transport=_transport(self._url),
-            headers=headers,
-            # No read timeout: a provider that trickles blank lines would never trip it.
-            timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),
-        )
+        self._headers = httpx.Headers(headers)
+        # No client is put around it: its cookies, redirects and hooks are unwanted, and cost a tenth of a call.
+        self._transport = _transport(self._url)
 
     async def aclose(self) -> None:
-        await self._http.aclose()
+        await self._transport.aclose()
 
     async def retrying(self, attempt: Callable[[], Awaitable[T]]) -> T:
-        return await AsyncRetrying(
-            retry=retry_if_exception(_worth_retrying),
-            stop=stop_after_attempt(self._spec.retries + 1),
-            wait=_wait,
-            reraise=True,
-        )(attempt)
+        for tried in range(self._spec.retries):
+            try:
+                return await attempt()
+            except ProviderError as error:
+                if not _worth_retrying(error):
+                    raise
+                wait = 0 if isinstance(error, UnusableReplyError) else error.wait
+            await asyncio.sleep(_backoff(tried) if wait is None else wait)
+        return await attempt()
 
     @asynccontextmanager
     async def exchange(
@@ -98,10 +91,13 @@ class Endpoint:
 
     async def _receive(self, body: dict[str, Any], call: Call) -> tuple[httpx.Response, str]:
         received = bytearray()
+        request = httpx.Request(
+            "POST", self._url, headers=self._headers, content=to_json(body), extensions=_TIMEOUTS
+        )
         try:
             async with (
                 asyncio.timeout(self._spec.timeout),
-                self._http.stream("POST", self._url, content=to_json(body)) as response,
+                aclosing(await self._transport.handle_async_request(request)) as response,
             ):
                 call.http_status = response.status_code
                 async for chunk in response.aiter_bytes():
@@ -131,12 +127,9 @@ def _transport(url: httpx.URL) -> httpx.AsyncBaseTransport:
     return AiohttpTransport(limits=httpx.Limits(), proxy=httpx.Proxy(proxy) if proxy else None)
 
 
-def _worth_retrying(error: BaseException) -> bool:
-    return isinstance(error, ProviderError) and error.retryable and (error.wait or 0) <= _LONGEST_WAIT
+def _worth_retrying(error: ProviderError) -> bool:
+    return error.retryable and (error.wait or 0) <= _LONGEST_WAIT
 
 
-def _wait(state: RetryCallState) -> float:
-    error = state.outcome.exception() if state.outcome else None
-    if isinstance(error, UnusableReplyError):
-        return 0
-    return error.wait if isinstance(error, ProviderError) and error.wait is not None else _backoff(state)
+def _backoff(tried: int) -> float:
+    return min(8, 0.5 * 2.0**tried) + random.uniform(0, 0.25)

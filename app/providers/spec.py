@@ -70,6 +70,8 @@ class ModelSpec(BaseModel):
     def _has_an_address(self) -> Self:
         if not (self.base_url or self.profile.base_url):
             raise ValueError(f"needs a base URL, as the provider `{self.provider}` has none of its own")
+        if self.api_key and self.url("").userinfo:
+            raise ValueError("has a password in its base URL and an API key, and only one can be sent")
         return self
 
     @property

@@ -43,7 +43,7 @@ class Exporter:
         ).where(store.ACTIVE, store.matching(wanted))
         rows: list[Any] = []
         async with (
-            self._db.read() as connection,
+            self._db.stream() as connection,
             connection.stream(query.order_by(questions.c.created_at, questions.c.id)) as result,
         ):
             async for batch in result.partitions(_BATCH):

@@ -57,7 +57,7 @@ async def test_readiness_follows_the_database_and_calls_no_provider(api, provide
     assert await api.read("/readyz") == {"status": "ok"}
     away = Database(f"postgresql://127.0.0.1:{free_port()}/none")
     await api.runtime.db.aclose()
-    api.runtime.db.engine = away.engine
+    vars(api.runtime.db).update(vars(away))
     problem(await api.get("/readyz"), 503, "database_unavailable")
     problem(await api.submit(), 503, "database_unavailable")
     assert await api.read("/healthz") == {"status": "ok"}
