@@ -49,6 +49,7 @@ class LeaseQueue(Queue):
         self._in_place, self._worker = uuid4(), uuid4()
         self._stirred: dict[Lane, asyncio.Event] = {}
         self._done: list[int] = []
+        self._stopped = False
         self._jobs, self._kind, self._subject = jobs, jobs.c.kind, jobs.c.subject_id
         self._lane, self._due = jobs.c.lane, jobs.c.due
         self._unfinished, self._free, self._freed = true(), jobs.c.holder.is_(None), {"holder": None}
@@ -87,7 +88,15 @@ class LeaseQueue(Queue):
         await self._remove_done(connection)
         await connection.execute(update(jobs).filter_by(holder=self._worker).values(self._freed))
 
-    async def work(self, lane: Lane, most: int, run: Run) -> None:
+    async def work(self, concurrency: dict[Lane, int], run: Run) -> None:
+        await asyncio.gather(*(self._work(lane, most, run) for lane, most in concurrency.items()))
+
+    def stop(self) -> None:
+        self._stopped = True
+        for stirred in self._stirred.values():
+            stirred.set()
+
+    async def _work(self, lane: Lane, most: int, run: Run) -> None:
         stirred = self._stirred[lane] = asyncio.Event()
         running: set[asyncio.Task[None]] = set()
 
@@ -96,7 +105,7 @@ class LeaseQueue(Queue):
             self._done.append(number)
 
         try:
-            while True:
+            while not self._stopped:
                 stirred.clear()
                 for number, job in await through_outages(partial(self._claim, lane, most - len(running))):
                     running.add(task := asyncio.create_task(run_one(number, job)))

@@ -5,11 +5,14 @@ dies, it is a stalled job like any other. The SQL here relies on the schema that
 """
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from uuid import UUID
 
 import procrastinate
+import psycopg
+from procrastinate.worker import Worker
 from pydantic_core import to_json
 from sqlalchemy import (
     BigInteger,
@@ -63,6 +66,8 @@ class PostgresQueue(Queue):
         self._conninfo = db.url.set(drivername="postgresql")
         self._silence = timedelta(seconds=takeover_seconds)
         self._holder = 0
+        self._workers: dict[Lane, Worker] = {}
+        self._stopped = False
         self._jobs, self._lane, self._due = _jobs, _jobs.c.queue_name, _jobs.c.scheduled_at
         self._kind, self._subject = _jobs.c.args["kind"].astext, _jobs.c.args["id"].astext.cast(Uuid)
         self._unfinished, self._free = _jobs.c.status.in_([_TODO, _DOING]), _jobs.c.status == _TODO
@@ -102,31 +107,42 @@ class PostgresQueue(Queue):
         await super().leave(connection)
         await connection.execute(delete(_workers).where(_workers.c.id == self._holder))
 
-    async def work(self, lane: Lane, most: int, run: Run) -> None:
-        """A Procrastinate worker stops when the database goes away, so it is started again."""
-        task = asyncio.current_task()
-        while task and not task.cancelling():
-            try:
+    async def work(self, concurrency: dict[Lane, int], run: Run) -> None:
+        while not self._stopped:
+            with _noting_outages():
                 async with self._app(run).open_async() as app:
-                    await app.run_worker_async(
-                        queues=[lane],
-                        concurrency=most,
-                        delete_jobs="always",
-                        install_signal_handlers=False,
-                        fetch_job_polling_interval=_POLL_SECONDS,
-                        update_heartbeat_interval=self._silence.total_seconds() / 5,
-                        stalled_worker_timeout=_FORGOTTEN_AFTER,
-                    )
-            except Exception as error:
-                logs.log.warning("worker_stopped", lane=lane, error=type(error).__qualname__)
-            await asyncio.sleep(0 if task.cancelling() else _RESTART_SECONDS)
+                    await asyncio.gather(*(self._work(app, lane, most) for lane, most in concurrency.items()))
+
+    def stop(self) -> None:
+        self._stopped = True
+        for worker in self._workers.values():
+            worker.stop()
+
+    async def _work(self, app: procrastinate.App, lane: Lane, most: int) -> None:
+        """A Procrastinate worker stops when the database goes away, so it is started again."""
+        while not self._stopped:
+            self._workers[lane] = Worker(
+                app,
+                queues=[lane],
+                concurrency=most,
+                delete_jobs="always",
+                install_signal_handlers=False,
+                # Listening takes a connection, and only live answers cannot wait for the next poll.
+                listen_notify=lane == "live",
+                fetch_job_polling_interval=_POLL_SECONDS,
+                update_heartbeat_interval=self._silence.total_seconds() / 5,
+                stalled_worker_timeout=_FORGOTTEN_AFTER,
+            )
+            with _noting_outages():
+                await self._workers[lane].run()
+            await asyncio.sleep(0 if self._stopped else _RESTART_SECONDS)
 
     def _app(self, run: Run) -> procrastinate.App:
         url = self._conninfo
         connector = procrastinate.PsycopgConnector(
             kwargs=url.translate_connect_args(username="user", database="dbname") | dict(url.query),
             min_size=1,
-            max_size=2,
+            max_size=4,
             timeout=5,
         )
         app = procrastinate.App(connector=connector)
@@ -136,3 +152,11 @@ class PostgresQueue(Queue):
             await run(Job(kind, UUID(id), lane, round))
 
         return app
+
+
+@contextmanager
+def _noting_outages() -> Iterator[None]:
+    try:
+        yield
+    except (procrastinate.exceptions.ConnectorException, psycopg.Error) as error:
+        logs.log.warning("database_unavailable", error=type(error).__qualname__)

@@ -74,8 +74,12 @@ class Queue(ABC):
         """Show that this process lives."""
 
     @abstractmethod
-    async def work(self, lane: Lane, most: int, run: Run) -> None:
-        """Run free jobs until cancelled. Then take no more, and end when those that were taken have."""
+    async def work(self, concurrency: dict[Lane, int], run: Run) -> None:
+        """Run the free jobs of these lanes, so many at once."""
+
+    @abstractmethod
+    def stop(self) -> None:
+        """Take no more jobs. `work` ends when those that were taken have."""
 
     async def leave(self, connection: AsyncConnection) -> None:
         """Hand on what this process holds."""

@@ -113,21 +113,19 @@ class Runner:
 
     def work(self, concurrency: dict[Lane, int]) -> None:
         """Take jobs from these lanes, so many at once, and take over what dead processes held."""
-        self._workers = {
-            self.spawn(self._queue.work(lane, most, self._run)) for lane, most in concurrency.items()
-        }
+        self._workers = {self.spawn(self._queue.work(concurrency, self._run))}
         self.spawn(self.keeper.keep_sweeping([metadata.tables[name] for name in self._handlers]))
 
     async def aclose(self) -> None:
         """Take no more jobs, let those that are running end for a time, and hand the rest on."""
         self._closing = True
-        for task in self._workers:
-            task.cancel()
+        self._queue.stop()
         if self._jobs:
             await asyncio.wait(self._jobs.values(), timeout=self._settings.drain_seconds)
-        for task in self._tasks - self._workers:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await _cancel(self._tasks - self._workers)
+        if self._workers:
+            await asyncio.wait(self._workers, timeout=_LEAVE_SECONDS)
+        await _cancel(set(self._tasks))
         with suppress(TimeoutError, *OUTAGES):  # Then the jobs are taken over as a dead process's are.
             async with asyncio.timeout(_LEAVE_SECONDS):
                 await self.keeper.leave()
@@ -148,6 +146,14 @@ class Runner:
         self._tasks.discard(task)
         if not task.cancelled() and (error := task.exception()):
             logs.crash("job_crashed", error)
+
+
+async def _cancel(tasks: set[asyncio.Task[None]]) -> None:
+    """Again and again, since the database driver can swallow a cancellation that comes with a reply."""
+    while tasks:
+        for task in tasks:
+            task.cancel()
+        _, tasks = await asyncio.wait(tasks, timeout=1)
 
 
 def _queue_on(db: Database, takeover_seconds: float) -> Queue:
