@@ -54,6 +54,7 @@ IdempotencyKey = Annotated[
         alias="Idempotency-Key",
         min_length=1,
         max_length=255,
-        description="Send the same request with the same key again, and you get the first one's result.",
+        pattern="^[ -~]+$",
+        description="Printable ASCII. The same request with the same key gets the first one's result.",
     ),
 ]

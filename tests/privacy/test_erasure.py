@@ -101,13 +101,13 @@ async def test_a_verdict_that_comes_after_the_erasure_is_dropped(start, provider
 async def test_a_regrade_that_an_erasure_overtakes_is_refused(api, database_url, monkeypatch):
     judged = await api.judge("zebra")
     judgments = api.runtime.of(Judgments)
-    accept = judgments.accept
+    submit = judgments._submit
 
     async def overtaken(*arguments, **options):
         await api.delete(f"/v1/judgments/{judged['id']}")
-        return await accept(*arguments, **options)
+        return await submit(*arguments, **options)
 
-    monkeypatch.setattr(judgments, "accept", overtaken)
+    monkeypatch.setattr(judgments, "_submit", overtaken)
     problem(await api.post(f"/v1/judgments/{judged['id']}/regrade"), 409, "erased")
     assert "zebra" not in dump(database_url)
 
