@@ -23,7 +23,8 @@ def answers(*worths):
 
 
 def worth(text):
-    return int(re.search(r"worth (\d+)", text)[1])
+    stated = re.search(r"worth (\d+)", text)
+    return int(stated[1]) if stated else 0
 
 
 def tagged(asked):
