@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Usage: shipping.sh SCRATCH-FOLDER
-# With no Docker engine: checks the Compose file, and runs the image's install and start commands as they are.
+# With no Docker engine: checks the Compose file, and runs the image's install command into SCRATCH-FOLDER/venv.
+# `tests.shipping` then runs its start command there.
 set -euo pipefail
-work=$1 root=$PWD
+work=$1
 
 compose=$(command -v docker-compose || true)
 if [ -z "$compose" ]; then
@@ -21,4 +22,3 @@ sed -n 's/^!//p' .dockerignore | xargs cp -r -t "$work/context"
 python3 -m venv "$work/venv"
 (cd "$work/context" && sh scripts/install.sh "$work/venv/bin/python" --quiet .)
 rm -r "$work/context"
-"$root/.venv/bin/python" -m tests.shipping "$work/venv"

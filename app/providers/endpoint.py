@@ -6,6 +6,7 @@ import time
 import urllib.request
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager, suppress
+from functools import cache
 from typing import Any, TypeVar
 
 import aiohttp
@@ -27,6 +28,7 @@ _TIMEOUTS = {"timeout": httpx.Timeout(None, connect=10).as_dict()}
 _LONGEST_WAIT = 120
 _LARGEST_REPLY = 16 * 2**20
 _SHORTEST_SECRET = 8  # Keys such as `x`, for servers that check none, would be found in any reply.
+_tls = cache(httpx.create_ssl_context)
 
 
 class Endpoint:
@@ -124,7 +126,7 @@ class Endpoint:
 def _transport(url: httpx.URL) -> httpx.AsyncBaseTransport:
     # httpx reads the proxy variables only for its own transport, whose pool is slow with many calls in flight.
     proxy = None if urllib.request.proxy_bypass(url.host) else urllib.request.getproxies().get(url.scheme)
-    return AiohttpTransport(limits=httpx.Limits(), proxy=httpx.Proxy(proxy) if proxy else None)
+    return AiohttpTransport(_tls(), limits=httpx.Limits(), proxy=httpx.Proxy(proxy) if proxy else None)
 
 
 def _worth_retrying(error: ProviderError) -> bool:

@@ -45,7 +45,7 @@ class Importer:
     ) -> ImportReport:
         async with self._turn:
             file = await asyncio.to_thread(entries.read, await load(), name, options)
-            async with self._db.read() as connection:
+            async with self._db.stream() as connection:
                 stamp, plan = await store.stamp(connection), await _plan(connection, file)
             if options.dry_run:
                 return _report(file, plan, dry_run=True, stored=False)
