@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -37,6 +38,21 @@ class Run:
     failure: Failure | None = None
     started_at: datetime = field(default_factory=now)
 
+    @cached_property
+    def finished_at(self) -> datetime:
+        """It counts as finished when it is first stored."""
+        return now()
+
+    @property
+    def usage(self) -> Usage:
+        calls = self.trail.calls
+        return Usage(
+            calls=sum(not call.cached for call in calls),
+            input_tokens=sum(call.input_tokens or 0 for call in calls),
+            output_tokens=sum(call.output_tokens or 0 for call in calls),
+            cost=_total([(call.cost, call.input_tokens) for call in calls]),
+        )
+
 
 @dataclass(frozen=True)
 class Summary:
@@ -44,6 +60,11 @@ class Summary:
 
     last: Attempt | None = None
     usage: Usage = field(default_factory=lambda: Usage(calls=0, input_tokens=0, output_tokens=0, cost=None))
+
+    @classmethod
+    def of_only(cls, run: Run) -> "Summary":
+        times = {"started_at": run.started_at, "finished_at": run.finished_at}
+        return cls(Attempt(number=1, judge=run.judge, failure=run.failure, **times), run.usage)
 
 
 async def append(connection: AsyncConnection, *runs: Run, beside: Mapping[Table, Rows] | None = None) -> None:
@@ -70,7 +91,7 @@ async def append(connection: AsyncConnection, *runs: Run, beside: Mapping[Table,
 
 
 def _facts(attempt_id: UUID, run: Run) -> dict[str, Any]:
-    calls, failure = run.trail.calls, run.failure
+    usage, failure = run.usage, run.failure
     return {
         "id": attempt_id,
         "subject_id": run.subject_id,
@@ -79,13 +100,13 @@ def _facts(attempt_id: UUID, run: Run) -> dict[str, Any]:
         "judge_version": run.judge.version,
         "failure_code": failure and failure.code,
         "retryable": failure and failure.retryable,
-        "call_count": sum(not call.cached for call in calls),
-        "input_tokens": sum(call.input_tokens or 0 for call in calls),
-        "output_tokens": sum(call.output_tokens or 0 for call in calls),
-        "cost": _total([(call.cost, call.input_tokens) for call in calls]),
-        "calls": [_pick(call, _CALL_FACTS) for call in calls],
+        "call_count": usage.calls,
+        "input_tokens": usage.input_tokens,
+        "output_tokens": usage.output_tokens,
+        "cost": usage.cost,
+        "calls": [_pick(call, _CALL_FACTS) for call in run.trail.calls],
         "started_at": run.started_at,
-        "finished_at": now(),
+        "finished_at": run.finished_at,
     }
 
 

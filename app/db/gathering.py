@@ -1,6 +1,6 @@
 """Small pieces of database work that arrive together go to the database together.
 
-A transaction costs about the same for one answer as for fifty. Nothing waits for company: a piece that finds
+A transaction costs about the same for one answer as for ten. Nothing waits for company: a piece that finds
 the line empty goes at once, and those that come meanwhile go next, as one.
 """
 
@@ -14,7 +14,8 @@ from app.db.engine import OUTAGES
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_MOST = 100
+_MOST = 10
+"""In a larger group the first answers wait for the last, at every step, and a crowd then moves as one."""
 
 
 class Gathered(Generic[Item, Result]):

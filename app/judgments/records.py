@@ -1,5 +1,6 @@
 """Between a judgment and its rows. Figures are stored apart from words, so that the words can be erased."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 from uuid import UUID
@@ -100,30 +101,34 @@ def result_rows(judgment_id: UUID, outcome: Outcome) -> tuple[dict[str, Any], di
     return facts, {"subject_id": judgment_id, "words": words, "rubric": outcome.rubric}
 
 
-def judgment_of(row: RowMapping, attempts: Summary) -> Judgment:
+def judgment_of(row: Mapping[Any, Any], attempts: Summary) -> Judgment:
     """The judgment in a row of `JUDGMENTS`."""
     fields: dict[str, Any] = {
         name: row[name]
         for name in ("id", "status", "policy", "regrade_of", "created_at", "question_id", "question_version")
     }
-    fields |= {"type": row.given_type, "type_source": row.given_type and "given", "usage": attempts.usage}
-    if row.submission:
+    fields |= {
+        "type": row["given_type"],
+        "type_source": row["given_type"] and "given",
+        "usage": attempts.usage,
+    }
+    if row["submission"]:
         fields |= {name: row[name] for name in ("candidate_id", "interview_id", "metadata")}
-        fields |= {"question": row.submission["question"]["text"], "answer": row.submission["answer"]}
-    if attempts.last and row.status != "pending":
+        fields |= {"question": row["submission"]["question"]["text"], "answer": row["submission"]["answer"]}
+    if attempts.last and row["status"] != "pending":
         fields |= {"judge": attempts.last.judge, "completed_at": attempts.last.finished_at}
-        if row.status == "failed":
+        if row["status"] == "failed":
             fields["failure"] = attempts.last.failure
-    if row.status == "completed":
+    if row["status"] == "completed":
         fields |= _verdict_fields(row)
     return Judgment.model_validate(fields)
 
 
-def _verdict_fields(row: RowMapping) -> dict[str, Any]:
-    fields: dict[str, Any] = row.words | row.figures
+def _verdict_fields(row: Mapping[Any, Any]) -> dict[str, Any]:
+    fields: dict[str, Any] = row["words"] | row["figures"]
     for name in _FIGURES_OF_EACH:
         fields[name] = [
-            words | figures for words, figures in zip(row.words[name], row.figures[name], strict=True)
+            words | figures for words, figures in zip(row["words"][name], row["figures"][name], strict=True)
         ]
     listed = [point for point in fields["analysis"] if point["listed"]]
     return (

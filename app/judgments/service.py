@@ -44,12 +44,7 @@ class Judgments:
         self._work.start(judgment_id, entry)
 
     async def get(self, judgment_id: UUID, wait: float = 0) -> Judgment:
-        async def read() -> Judgment:
-            if (judgment := await self._read(judgment_id)) is None:
-                raise NotFoundError(store.NO_SUCH_JUDGMENT)
-            return judgment
-
-        return await self._runner.wait(judgment_id, wait, read, lambda judgment: judgment.status == "pending")
+        return await self._runner.wait(judgment_id, wait, lambda: self._one(judgment_id), _is_pending)
 
     async def page(self, query: JudgmentQuery) -> Page[Judgment]:
         async with self._db.read() as connection:
@@ -106,10 +101,13 @@ class Judgments:
             if first := await self._accepted_before(arrival):
                 return await self.get(first, wait)
             raise
-        if wait:
-            self._work.start(arrival.id, entry)
+        stored = self._work.start(arrival.id, entry) if wait else []
+
+        async def read() -> Judgment:
+            return store.as_stored(arrival, stored[0]) if stored else await self._one(arrival.id)
+
         try:
-            return await self.get(arrival.id, wait)
+            return await self._runner.wait(arrival.id, wait, read, _is_pending)
         except OUTAGES:
             # A 503 would say that the answer was not taken, and it was.
             return Judgment.accepted(arrival.id, entry.submission.policy)
@@ -131,8 +129,17 @@ class Judgments:
             )
         return [None] * len(items)
 
+    async def _one(self, judgment_id: UUID) -> Judgment:
+        if (judgment := await self._read(judgment_id)) is None:
+            raise NotFoundError(store.NO_SUCH_JUDGMENT)
+        return judgment
+
     async def _read_all(self, ids: list[UUID]) -> list[Judgment | None]:
         async with self._db.read() as connection:
             rows = await store.rows_of(connection, ids)
             found = dict(zip(rows, await store.present(connection, list(rows.values())), strict=True))
         return [found.get(each) for each in ids]
+
+
+def _is_pending(judgment: Judgment) -> bool:
+    return judgment.status == "pending"

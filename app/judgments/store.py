@@ -2,7 +2,9 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from datetime import datetime
+from functools import cached_property
+from typing import Any
 from uuid import UUID, uuid4
 
 from sqlalchemy import RowMapping, bindparam, func, select
@@ -37,9 +39,11 @@ class Arrival:
     entry: Entry
     idempotency_hash: str | None = None
     id: UUID = field(default_factory=uuid4)
+    created_at: datetime = field(default_factory=now)
 
 
-class Ending(NamedTuple):
+@dataclass(frozen=True)
+class Ending:
     run: audit.Run
     outcome: Outcome | None
     put_off: bool = False
@@ -49,6 +53,10 @@ class Ending(NamedTuple):
     def status(self) -> Status:
         return "completed" if self.outcome else "pending" if self.put_off else "failed"
 
+    @cached_property
+    def rows(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        return result_rows(self.run.subject_id, self.outcome) if self.outcome else ({}, {})
+
 
 async def add(connection: AsyncConnection, entry: Entry, idempotency_hash: str | None = None) -> UUID:
     await add_all(connection, [arrival := Arrival(entry, idempotency_hash)])
@@ -57,32 +65,47 @@ async def add(connection: AsyncConnection, entry: Entry, idempotency_hash: str |
 
 async def add_all(connection: AsyncConnection, arrivals: Sequence[Arrival]) -> None:
     """Store pending judgments. A key that is taken raises `IntegrityError`."""
-    facts, contents, banked = [], [], []
     for arrival in arrivals:
-        entry = arrival.entry
-        if entry.regrade_of:
-            await _link(connection, arrival.id, entry.regrade_of)
-        facts.append(
-            {
-                "id": arrival.id,
-                "status": "pending",
-                "policy": entry.submission.policy,
-                "given_type": entry.submission.question.type,
-                "regrade_of": entry.regrade_of,
-                "idempotency_hash": arrival.idempotency_hash,
-                "created_at": now(),
-            }
-        )
-        contents.append({"subject_id": arrival.id} | {name: getattr(entry, name) for name in _CONTENTS})
-        if entry.question_id:
-            banked.append(
-                {
-                    "judgment_id": arrival.id,
-                    "question_id": entry.question_id,
-                    "question_version": entry.question_version,
-                }
-            )
-    await insert_all(connection, {judgments: facts, judgment_contents: contents, judgment_questions: banked})
+        if arrival.entry.regrade_of:
+            await _link(connection, arrival.id, arrival.entry.regrade_of)
+    rows = {
+        judgments: [_facts(each) for each in arrivals],
+        judgment_contents: [_contents(each) for each in arrivals],
+        judgment_questions: [_in_bank(each) for each in arrivals if each.entry.question_id],
+    }
+    await insert_all(connection, rows)
+
+
+def _facts(arrival: Arrival) -> dict[str, Any]:
+    return {
+        "id": arrival.id,
+        "status": "pending",
+        "policy": arrival.entry.submission.policy,
+        "given_type": arrival.entry.submission.question.type,
+        "regrade_of": arrival.entry.regrade_of,
+        "idempotency_hash": arrival.idempotency_hash,
+        "created_at": arrival.created_at,
+    }
+
+
+def _contents(arrival: Arrival) -> dict[str, Any]:
+    return {"subject_id": arrival.id} | {name: getattr(arrival.entry, name) for name in _CONTENTS}
+
+
+def _in_bank(arrival: Arrival) -> dict[str, Any]:
+    return {
+        "judgment_id": arrival.id,
+        "question_id": arrival.entry.question_id,
+        "question_version": arrival.entry.question_version,
+    }
+
+
+def as_stored(arrival: Arrival, ending: Ending) -> Judgment:
+    """What reading a judgment would give, just after its first attempt has been stored."""
+    facts, words = ending.rows
+    row = _facts(arrival) | _contents(arrival) | _in_bank(arrival) | facts | words
+    row |= {"status": ending.status, "submission": arrival.entry.submission.model_dump()}
+    return judgment_of(row, audit.Summary.of_only(ending.run))
 
 
 async def _link(connection: AsyncConnection, regrade: UUID, first: UUID) -> None:
@@ -104,12 +127,11 @@ async def finish_all(connection: AsyncConnection, endings: Sequence[Ending]) -> 
             stored += map(
                 wanted.__getitem__, await subjects.move_all(connection, judgments, wanted, "pending", status)
             )
-    outcomes = {run.subject_id: outcome for run, outcome, _ in stored if outcome}
-    rows = [result_rows(judgment_id, outcome) for judgment_id, outcome in outcomes.items()]
+    rows = [ending.rows for ending in stored if ending.outcome]
     flags = [
-        {"flag": flag, "judgment_id": each}
-        for each, outcome in outcomes.items()
-        for flag in outcome.verdict.flags
+        {"flag": flag, "judgment_id": facts["judgment_id"]}
+        for facts, _ in rows
+        for flag in facts["figures"]["flags"]
     ]
     beside = {
         results: [facts for facts, _ in rows],

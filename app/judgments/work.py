@@ -33,16 +33,26 @@ class JudgmentWork:
         self._read = Gathered(self._read_all)
         self._finish = Gathered(self._finish_all)
 
-    def start(self, judgment_id: UUID, entry: Entry) -> None:
-        """Judge, in this process, a judgment that has been committed and held."""
-        self._runtime.runner.start(judgment_id, lambda: self._judge(Job(judgments.name, judgment_id), entry))
+    def start(self, judgment_id: UUID, entry: Entry) -> list[Ending]:
+        """Judge, in this process, a judgment that has been committed and held.
+
+        The list gets the ending once it is stored, which it is not if another process was first.
+        """
+        stored: list[Ending] = []
+
+        async def work() -> None:
+            if ending := await self._judge(Job(judgments.name, judgment_id), entry):
+                stored.append(ending)
+
+        self._runtime.runner.start(judgment_id, work)
+        return stored
 
     async def resume(self, job: Job) -> None:
         row = await through_outages(lambda: self._read(job.id))
         if row.status == "pending":
             await self._judge(job, Entry.of(row))
 
-    async def _judge(self, job: Job, entry: Entry) -> None:
+    async def _judge(self, job: Job, entry: Entry) -> Ending | None:
         trail = Trail(fresh=entry.regrade_of is not None, background=job.lane != "live")
         run, outcome = audit.Run(job.id, self._pipeline.identity(entry.submission.policy), trail), None
         with noted_on(run):
@@ -51,14 +61,15 @@ class JudgmentWork:
             run.judge = outcome.judge
         ending = Ending(run, outcome, put_off=self._is_put_off(job, run))
         try:
-            await through_outages(lambda: self._finish((job, ending)))
+            stored = await through_outages(lambda: self._finish((job, ending)))
         except Exception as error:
             # Left pending, it would be judged, and paid for, again and again.
             logs.crash("result_not_stored", error, judgment_id=str(job.id))
             run = replace(run, trail=Trail(), failure=INTERNAL_ERROR)
-            await through_outages(lambda: self._finish((job, Ending(run, None))))
+            stored = await through_outages(lambda: self._finish((job, Ending(run, None))))
         self._runtime.metrics.note("judgment", run)
         logs.log.info("judged", judgment_id=str(job.id), failure=run.failure and run.failure.code)
+        return stored
 
     def _is_put_off(self, job: Job, run: audit.Run) -> bool:
         """Somebody is waiting for a live answer, so its failure shows at once. A batch's row can wait."""
@@ -72,7 +83,7 @@ class JudgmentWork:
             rows = await store.rows_of(connection, ids)
         return [rows[each] for each in ids]
 
-    async def _finish_all(self, items: list[tuple[Job, Ending]]) -> list[None]:
+    async def _finish_all(self, items: list[tuple[Job, Ending]]) -> list[Ending | None]:
         jobs, runtime = {job.id: job for job, _ in items}, self._runtime
         async with self._db.write() as connection:
             endings = await store.finish_all(connection, [ending for _, ending in items])
@@ -89,4 +100,5 @@ class JudgmentWork:
             await runtime.webhooks.announce(
                 connection, "judgment.failed", [i for i, s in live if s == "failed"]
             )
-        return [None] * len(items)
+        by_id = {ending.run.subject_id: ending for ending in endings}
+        return [by_id.get(job.id) for job, _ in items]

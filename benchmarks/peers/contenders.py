@@ -1,6 +1,7 @@
 """The peers, each set up to be as fast as we could make it. Runs in their environment.
 
 All have uvloop, one shared client on the OpenAI SDK's aiohttp transport, no cache and no progress display.
+A name that ends in `_stock` keeps the SDK's default transport, as most users would.
 """
 
 import asyncio
@@ -85,8 +86,9 @@ def autoevals(client):
 
 
 async def main(name, clients, seconds):
-    async with AsyncOpenAI(http_client=DefaultAioHttpClient()) as client:
-        print(json.dumps(await measure(globals()[name](client), int(clients), float(seconds))))
+    peer = globals()[name.removesuffix("_stock")]
+    async with AsyncOpenAI(http_client=None if name.endswith("_stock") else DefaultAioHttpClient()) as client:
+        print(json.dumps(await measure(peer(client), int(clients), float(seconds))))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from benchmarks.provider import LATENCY, provider
 from tests.support.postgres import postgres
 from tests.support.processes import serving
 
-PEERS = ("deepeval", "autoevals", "ragas", "autorubric")
+PEERS = ("autoevals", "deepeval", "deepeval_stock", "ragas", "autorubric")
 
 
 async def ours(url, policy, clients, seconds):
@@ -29,9 +29,9 @@ def main():
 
     def show(name, result):
         results[name] = result
-        print(f"{name:<14}{result['per_second']:>10.1f}{result['median_ms']:>20.1f}", flush=True)
+        print(f"{name:<16}{result['per_second']:>10.1f}{result['median_ms']:>20.1f}", flush=True)
 
-    print(f"{'':<14}{'answers/s':>10}{'one client, ms':>20}")
+    print(f"{'':<16}{'answers/s':>10}{'one client, ms':>20}")
     with provider() as settings:
         with postgres() as database, serving(database_url=database.url, **settings) as service:
             for policy in ("key_points", "fast"):
@@ -57,6 +57,7 @@ def main():
     ratios = {
         "vs_deepeval": rate["key_points"] / rate["deepeval"],
         "vs_autoevals": rate["fast"] / rate["autoevals"],
+        "vs_deepeval_stock": rate["key_points"] / rate["deepeval_stock"],
         "vs_ragas": rate["key_points"] / rate["ragas"],
         "vs_autorubric": rate["key_points"] / rate["autorubric"],
         "latency_ratio": results["key_points"]["median_ms"] / 1000 / LATENCY,
