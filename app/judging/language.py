@@ -1,6 +1,7 @@
 """Telling Chinese from English, in a field where Chinese answers are full of English terms."""
 
 import re
+from itertools import islice
 
 from app.judging.question import Language
 
@@ -16,11 +17,12 @@ _SENTENCE_WORDS = 5
 
 def language_of(text: str, default: Language = "en") -> Language:
     """The language that the text is written in, or `default` where it does not show, as in `O(n)`."""
-    runs = _HAN_RUN.findall(text)
-    words = _WORD.findall(text.lower())
+    runs = [] if text.isascii() else _HAN_RUN.findall(text)
     if not runs:
+        words = [word[0] for word in islice(_WORD.finditer(text.lower()), _SENTENCE_WORDS)]
         is_prose = len(words) >= _SENTENCE_WORDS or not _ENGLISH_GLUE.isdisjoint(words)
         return "en" if is_prose else default
+    words = _WORD.findall(text.lower())
     glue = sum(word in _ENGLISH_GLUE for word in words)
     if sum(map(len, runs)) >= 2 * len(words) or len(runs) > glue + 1:
         return "zh"

@@ -33,21 +33,28 @@ def _plain(char: str) -> str:
 
 
 @lru_cache(maxsize=8192)
-def _compared(char: str) -> str:
-    return "".join(plain for plain in _plain(char) if plain not in _SKIPPED)
+def _compared(code: int) -> str | None:
+    return "".join(plain for plain in _plain(chr(code)) if plain not in _SKIPPED) or None
 
 
-def _pieces(text: str) -> list[str]:
-    """What each character is when texts are compared."""
-    pieces = list(map(_compared, text))
-    for point in _DECIMAL_POINT.finditer(text):
-        pieces[point.start()] = "."
-    return pieces
+class _Folding:
+    """A table for `str.translate`: what each character is when texts are compared."""
+
+    __getitem__ = staticmethod(_compared)
+
+
+class _Lengths:
+    """Another: how long that is."""
+
+    @staticmethod
+    @lru_cache(maxsize=8192)
+    def __getitem__(code: int) -> int:
+        return len(_compared(code) or "")
 
 
 def fold(text: str) -> str:
     """The text without the differences that a quotation is allowed."""
-    return "".join(_pieces(text))
+    return ".".join(part.translate(_Folding()) for part in _DECIMAL_POINT.split(text))
 
 
 def has_content(text: str) -> bool:
@@ -66,8 +73,8 @@ class Quotable:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        pieces = _pieces(text)
-        self._folded, self._ends = "".join(pieces), list(accumulate(map(len, pieces)))
+        lengths = "\1".join(part.translate(_Lengths()) for part in _DECIMAL_POINT.split(text))
+        self._folded, self._ends = fold(text), list(accumulate(lengths.encode()))
 
     def __getitem__(self, span: Span) -> str:
         return self.text[span.start : span.end]
