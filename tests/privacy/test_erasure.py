@@ -5,6 +5,7 @@ import re
 import sqlite3
 from contextlib import closing
 from datetime import timedelta
+from functools import partial
 from uuid import uuid4
 
 import pytest
@@ -150,7 +151,8 @@ async def test_the_retention_period_erases_what_is_older_and_nothing_else(
     api, start, database_url, monkeypatch
 ):
     with monkeypatch.context() as patch:
-        patch.setattr(store, "now", lambda: now() - timedelta(days=31))
+        old = partial(store.Arrival, created_at=now() - timedelta(days=31))
+        patch.setattr("app.judgments.service.Arrival", old)
         await api.judge("zebra")
     await api.judge("walrus")
     await start(retention_days=30)
