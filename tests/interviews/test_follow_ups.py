@@ -2,7 +2,7 @@ import pytest
 
 from app.interviews import follow_ups
 from app.interviews.probing import gives_away
-from tests.interviews.bank import FULL, HALF, INDEX, PROBE, Candidate, begin
+from tests.interviews.bank import FULL, HALF, INDEX, PROBE, begin
 from tests.support.api import problem
 from tests.support.provider import error
 
@@ -33,11 +33,10 @@ async def test_a_follow_up_probes_the_missed_point_and_is_judged_with_the_first_
 
 
 async def test_all_who_miss_a_point_are_asked_the_same_from_one_call(api, start, provider):
-    elsewhere = await start()
-    for answer in (HALF, "It speeds up reads, I think."):
-        candidate = await begin(api, follow_ups=True, mode="assessment")
+    for process, answer in ((api, HALF), (await start(), "It speeds up reads, I think.")):
+        candidate = await begin(process, follow_ups=True, mode="assessment")
         await candidate.answer(1, answer)
-        assert (await Candidate(elsewhere, candidate.interview).next())["follow_up"] == PROBE["question"]
+        assert (await candidate.next())["follow_up"] == PROBE["question"]
     assert len(provider.asked("follow_up")) == 1
 
 
