@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 from uuid import UUID, uuid4
 
-from sqlalchemy import RowMapping, bindparam, func, select
+from sqlalchemy import RowMapping, bindparam, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app.audit import store as audit
@@ -167,12 +167,15 @@ async def present(connection: AsyncConnection, rows: Sequence[RowMapping]) -> li
 async def page(connection: AsyncConnection, wanted: JudgmentQuery) -> Page[Judgment]:
     equal = (
         (judgments.c.status, wanted.status),
-        (func.coalesce(results.c.type, judgments.c.given_type), wanted.type),
         (judgment_questions.c.question_id, wanted.question_id),
         (judgment_contents.c.candidate_id, wanted.candidate_id),
         (judgment_contents.c.interview_id, wanted.interview_id),
     )
     query = JUDGMENTS.where(*(column == value for column, value in equal if value))
+    if wanted.type:
+        # Written with coalesce, Postgres takes any type for a rare one, and sorts the whole table.
+        unjudged = results.c.type.is_(None) & (judgments.c.given_type == wanted.type)
+        query = query.where((results.c.type == wanted.type) | unjudged)
     if wanted.flag:
         flagged = select(result_flags.c.judgment_id).filter_by(flag=wanted.flag)
         query = query.where(judgments.c.id.in_(flagged), judgments.c.status == "completed")
