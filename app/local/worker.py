@@ -1,7 +1,9 @@
 """Loading a model once and running it off the event loop."""
 
 import asyncio
+import ctypes
 import os
+import platform
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
@@ -27,6 +29,12 @@ def _keep_to_one_core() -> None:
     import torch
 
     torch.set_num_threads(1)
+
+
+def _return_freed_memory() -> None:
+    """Loading frees some 700 MiB of unquantised weights and parsed vocabulary, which glibc would keep."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 class Worker(Generic[Item, Result]):
@@ -68,6 +76,7 @@ class Worker(Generic[Item, Result]):
         except Exception as error:
             message = f"The model {self.name} could not be loaded: {error}"
             raise JudgeError("model_unavailable", message, retryable=True) from error
+        _return_freed_memory()
 
     async def run(self, items: Sequence[Item]) -> list[Result]:
         """The model's result for each item, in order."""
