@@ -41,7 +41,7 @@ _PHRASES: dict[str, dict[Language, str]] = {
         "zh": "请准确回答题目的每个部分，并说明原因。",
     },
     "fix": {"en": "Check this statement again: “{quote}”.", "zh": "请重新核对这一说法：“{quote}”。"},
-    "add": {"en": "Explain this point more fully: “{point}”.", "zh": "请把这一点讲清楚：“{point}”。"},
+    "add": {"en": "Make this point clearly: “{point}”.", "zh": "请把这一点讲清楚：“{point}”。"},
     "more": {
         "en": "Give as many different items as the question asks for.",
         "zh": "请按题目要求的数量，给出互不相同的几项。",
